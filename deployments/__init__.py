@@ -1,0 +1,1 @@
+"""Unattended runs: schedules, work pools and services."""

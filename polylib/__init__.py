@@ -1,0 +1,3 @@
+"""polyscreen: screen polymer libraries for dielectrics."""
+
+__version__ = "0.1.0"

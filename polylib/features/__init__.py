@@ -1,0 +1,1 @@
+"""Feature sets: numbers that describe a polymer."""

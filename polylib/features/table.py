@@ -1,0 +1,69 @@
+"""The shape that every feature set gives its numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from polylib.identity.polymers import Polymers
+
+
+@dataclass(frozen=True)
+class Features:
+    """Named descriptors and a sparse fingerprint for n polymers.
+
+    Polymer i has the fingerprint entries ``offsets[i]:offsets[i + 1]``, each key once. Its amount of a key
+    is ``counts / size``: a count per atom where ``size`` is the atom count, a plain bit where both are 1.
+    """
+
+    descriptors: NDArray[np.float32]  # (n, descriptors); NaN where undefined
+    offsets: NDArray[np.int64]  # (n + 1,), starting at 0
+    keys: NDArray[np.uint32]
+    counts: NDArray[np.uint16]
+    size: NDArray[np.int32]  # (n,)
+
+    def __len__(self) -> int:
+        return len(self.size)
+
+    @property
+    def owners(self) -> NDArray[np.int64]:
+        """The polymer that each fingerprint entry belongs to."""
+        return np.repeat(np.arange(len(self)), np.diff(self.offsets))
+
+    @property
+    def amounts(self) -> NDArray[np.float32]:
+        return self.counts / np.repeat(self.size.astype(np.float32), np.diff(self.offsets))
+
+    def take(self, rows: NDArray[np.integer]) -> Features:
+        lengths = np.diff(self.offsets)[rows]
+        offsets = np.concatenate(([0], np.cumsum(lengths)))
+        entries = np.arange(offsets[-1]) + np.repeat(self.offsets[rows] - offsets[:-1], lengths)
+        return Features(
+            self.descriptors[rows], offsets, self.keys[entries], self.counts[entries], self.size[rows]
+        )
+
+    def matrix(self, vocabulary: NDArray[np.uint32]) -> NDArray[np.float32]:
+        """The descriptors, then the amount of each key of a sorted vocabulary: (n, descriptors + keys)."""
+        width = self.descriptors.shape[1]
+        matrix = np.zeros((len(self), width + len(vocabulary)), np.float32)
+        matrix[:, :width] = self.descriptors
+        if len(vocabulary):
+            columns = np.searchsorted(vocabulary, self.keys).clip(max=len(vocabulary) - 1)
+            known = vocabulary[columns] == self.keys
+            matrix[self.owners[known], width + columns[known]] = self.amounts[known]
+        return matrix
+
+
+@dataclass(frozen=True)
+class FeatureSet:
+    """A way to describe polymers. Raise ``version`` whenever any number that it gives changes."""
+
+    name: str
+    version: int
+    descriptor_names: tuple[str, ...]
+    compute: Callable[[Polymers], Features]

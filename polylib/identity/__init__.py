@@ -1,0 +1,1 @@
+"""One id and one readable repeat unit for each polymer."""

@@ -1,0 +1,1 @@
+"""Candidate libraries, built from blocks or from monomers."""

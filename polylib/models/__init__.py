@@ -1,0 +1,1 @@
+"""Estimators, ensembles, intervals and the applicability domain."""

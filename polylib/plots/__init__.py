@@ -1,0 +1,1 @@
+"""Figures, structure drawings and HTML pages."""

@@ -1,0 +1,1 @@
+"""Recipes, and how candidates are judged by them."""

@@ -1,0 +1,1 @@
+"""Users' tables, the Parquet store and its SQL views."""

@@ -1,0 +1,1 @@
+"""One Prefect task a stage: paths in, chunks over Dask, paths out."""
