@@ -43,7 +43,9 @@ def _ridge(settings: Settings, seed: int) -> Any:
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
 
-    return make_pipeline(StandardScaler(), Ridge(**settings, random_state=seed))
+    # The paper leaves the descriptors unscaled; only the study that reproduces it does the same.
+    scaler = StandardScaler(with_std=settings.get("scaled", True))
+    return make_pipeline(scaler, Ridge(alpha=settings["alpha"], random_state=seed))
 
 
 def _random_forest(settings: Settings, seed: int) -> Any:
