@@ -1,0 +1,144 @@
+"""Numbers and frequencies as people type them."""
+
+import re
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from polylib.errors import PolyscreenError
+
+Cells: TypeAlias = "pa.Array | pa.ChunkedArray | Sequence[str | None]"
+_GAPS = " '’\u00a0\u2009\u202f"  # between thousands, in any locale
+
+
+def _number_pattern(point: str, separator: str) -> str:
+    grouped = rf"[1-9]\d{{0,2}}(?:[{separator}{_GAPS}]\d{{3}})+"
+    exponent = r"(?:[eE][-+−]?\d+)?"
+    return rf"^[-+−–]?(?:(?:\d+|{grouped})(?:[{point}]\d*)?|[{point}]\d+){exponent}$"
+
+
+_WITH_POINT = _number_pattern(".", ",")  # 1,234.5
+_WITH_COMMA = _number_pattern(",", ".")  # 1.234,5
+_SUPERSCRIPTS = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-", strict=True))
+_HERTZ = {"hz": 1.0, "khz": 1e3, "mhz": 1e6, "ghz": 1e9, "thz": 1e12}
+_UNIT = r"(?i:(?:[kmgt]|kilo|mega|giga|tera)?\s?(?:hz|hertz))"
+
+
+def numbers(cells: Cells) -> NDArray[np.float64]:
+    """A column of text as numbers, with NaN for what is missing or is no number, such as ``>400``.
+
+    The rest of the column tells whether ``1,234`` has a decimal comma; if it cannot, that is an error.
+    """
+    text = _powers_as_exponents(_text(cells))
+    point, comma = _matches(text, _WITH_POINT), _matches(text, _WITH_COMMA)
+    by_point, by_comma = _read(text, point, ","), _read(text, comma, ".")
+    proves_point, proves_comma = (point & ~comma).any(), (comma & ~point).any()
+    if proves_comma and not proves_point:
+        return by_comma
+    # With no proof, 1.234 has a decimal point, as every program writes it.
+    doubtful = point & comma & (by_point != by_comma) & (_matches(text, ",") | proves_comma)
+    if doubtful.any() and proves_point == proves_comma:
+        place = int(doubtful.argmax())
+        raise PolyscreenError(
+            f"{text[place].as_py()!r} could mean {by_point[place]:g} or {by_comma[place]:g}. Write the "
+            "column's numbers with decimal points and without thousands separators."
+        )
+    return np.where(point, by_point, by_comma)
+
+
+def frequencies(cells: Cells, unit: "str | Cells | None" = None) -> NDArray[np.float64]:
+    """A column of frequencies in Hz, with NaN for what is missing, not positive or not a frequency.
+
+    A cell's own unit (``1 kHz``) comes first. Otherwise ``unit`` holds: a unit, a header that may state one,
+    such as ``Frequency (kHz)``, or a column of units. With none of these the unit is Hz.
+    """
+    parts = pc.extract_regex(_text(cells), rf"(?s)^(?P<number>.*?)\s*(?P<unit>{_UNIT})?$")
+    if unit is None or isinstance(unit, str):
+        stated = re.search(rf"(?:(?<![A-Za-z])|(?<=[a-z])(?=[KMGT])){_UNIT}(?![A-Za-z])", unit or "")
+        default: float | NDArray[np.float64] = _factor(stated[0]) if stated else 1.0
+    else:
+        units = _text(unit)
+        # A gap in a column of units is not taken for Hz.
+        default = _factors(units, np.nan if units.null_count < len(units) else 1.0)
+    own = _factors(pc.struct_field(parts, "unit"), np.nan)
+    hertz = numbers(pc.struct_field(parts, "number")) * np.where(np.isnan(own), default, own)
+    return np.where(hertz > 0, hertz, np.nan)
+
+
+def frequency(text: str | float) -> float:
+    """One frequency, such as ``60``, ``1e6`` or ``1 kHz``, in Hz."""
+    hertz = float(frequencies([str(text)])[0])
+    if np.isnan(hertz):
+        raise PolyscreenError(
+            f"{text!r} is not a frequency. Write a positive number of Hz, or as in '1 kHz'."
+        )
+    return hertz
+
+
+def comma_columns(sample: list[list[str]], *, semicolons: bool) -> set[int]:
+    """The numeric columns of a file that has decimal commas; the whole file knows more than one column does.
+
+    Excel parts cells with semicolons where the comma is decimal, which settles a file of only ``3,332``.
+    """
+    point, comma = re.compile(_WITH_POINT).match, re.compile(_WITH_COMMA).match
+    marked = [(p, cell) for row in sample for p, cell in enumerate(row) if "," in cell and comma(cell)]
+    if not marked or not (semicolons or any(not point(cell) for _, cell in marked)):
+        return set()
+    if any(point(cell) and not comma(cell) for row in sample for cell in row):
+        return set()
+    return {place for row in sample for place, cell in enumerate(row) if comma(cell)}
+
+
+def with_decimal_points(column: pa.Array) -> pa.Array:
+    """Rewrite ``1.234,5`` as ``1234.5``, and leave any other text."""
+    rewritten = pc.replace_substring(pc.replace_substring(column, ".", ""), ",", ".")
+    return pc.if_else(pc.match_substring_regex(column, _WITH_COMMA), rewritten, column)
+
+
+def _text(cells: Cells) -> pa.Array:
+    if isinstance(cells, pa.ChunkedArray):
+        cells = cells.combine_chunks()
+    text = pc.cast(cells, pa.string()) if isinstance(cells, pa.Array) else pa.array(cells, pa.string())
+    return pc.utf8_trim_whitespace(text)
+
+
+def _matches(text: pa.Array, pattern: str) -> NDArray[np.bool_]:
+    return pc.match_substring_regex(text, pattern).fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def _powers_as_exponents(text: pa.Array) -> pa.Array:
+    """``2 × 10^3`` and ``10³`` as ``2e3`` and ``1e3``."""
+    if not _matches(text, f"10[{''.join(_SUPERSCRIPTS)}^]").any():
+        return text
+    text = pc.replace_substring_regex(text, f"10([{''.join(_SUPERSCRIPTS)}])", r"10^\1")
+    for superscript, plain in _SUPERSCRIPTS.items():
+        text = pc.replace_substring(text, superscript, plain)
+    return pc.replace_substring_regex(
+        pc.replace_substring_regex(text, r"^10\^", "1e"), r" ?[x×*·] ?10\^", "e"
+    )
+
+
+def _read(text: pa.Array, valid: NDArray[np.bool_], separator: str) -> NDArray[np.float64]:
+    plain = pc.replace_substring_regex(text.filter(valid), "[−–]", "-")
+    plain = pc.replace_substring_regex(plain, f"[{separator}{_GAPS}]", "")
+    values = np.full(len(text), np.nan)
+    values[valid] = pc.cast(pc.replace_substring(plain, ",", "."), pa.float64()).to_numpy()
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def _factors(units: pa.Array, missing: float) -> NDArray[np.float64]:
+    encoded = units.fill_null("").dictionary_encode()
+    factors = [_factor(unit) if unit else missing for unit in encoded.dictionary.to_pylist()]
+    return np.array(factors, np.float64)[encoded.indices.to_numpy()]
+
+
+def _factor(unit: str) -> float:
+    if not re.fullmatch(_UNIT, unit):
+        return np.nan
+    if re.fullmatch(r"m\s?Hz", unit):  # dielectric spectra do reach down to millihertz
+        return 1e-3
+    return 1.0 if unit[0] in "hH" else _HERTZ[unit[0].lower() + "hz"]

@@ -1,0 +1,1 @@
+"""The parts of the one reader, whose front is ``polylib.storage.tables``."""
