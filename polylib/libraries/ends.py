@@ -23,13 +23,18 @@ def both_directions(smiles: str) -> tuple[str, str] | None:
         return None
     if len(Chem.GetShortestPath(mol, stars[0].GetIdx(), stars[1].GetIdx())) < 3:
         return None
-    return _written_from(mol, *stars), _written_from(mol, *stars[::-1])
+    return written_from(mol, *stars), written_from(mol, *stars[::-1])
 
 
-def _written_from(mol: Chem.Mol, head: Chem.Atom, tail: Chem.Atom) -> str:
+def written_from(mol: Chem.Mol, head: Chem.Atom, tail: Chem.Atom) -> str:
     for label, star in enumerate((head, tail), 1):  # labels keep the two ends apart in the canonical order
         star.SetAtomMapNum(0)
         star.SetIsotope(label)
     mol.ClearComputedProps(includeRings=False)
     parts = Chem.MolToSmiles(mol, rootedAtAtom=head.GetIdx()).split(".")
-    return _END.sub("*", ".".join(sorted(parts, key=lambda part: "*" not in part)))  # counter-ions last
+    return bare(".".join(sorted(parts, key=lambda part: "*" not in part)))  # counter-ions last
+
+
+def bare(smiles: str) -> str:
+    """The SMILES without labels on its stars."""
+    return _END.sub("*", smiles)
