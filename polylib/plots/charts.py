@@ -1,0 +1,105 @@
+"""General charts of a table, with a panel for each value of the column ``by``."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from polylib.plots.style import BLUE, GREY, GUIDE, ORANGE, chart, panels
+
+Labels = tuple[str, str]  # of the x and y axes
+
+
+def _facets(
+    table: pd.DataFrame, by: str, labels: Labels, columns: int = 3, height: float = 3.4
+) -> tuple[Figure, Iterator[tuple[Axes, pd.DataFrame]]]:
+    groups = list(table.groupby(by, sort=False))
+    figure, axes = panels(len(groups), columns, (min(4.4, 13 / min(columns, len(groups))), height))
+    for panel, (title, _) in zip(axes, groups, strict=True):
+        panel.set(title=str(title), xlabel=labels[0], ylabel=labels[1])
+    return figure, zip(axes, (rows for _, rows in groups), strict=True)
+
+
+def _dots(panel: Axes, x: pd.Series, y: pd.Series) -> None:
+    panel.scatter(x, y, s=12, color=BLUE, alpha=0.55 if len(x) < 1000 else 0.2, linewidths=0)
+
+
+@chart
+def parity(
+    table: pd.DataFrame, by: str, x: str, y: str, labels: Labels, error: str | None = None, columns: int = 3
+) -> Figure:
+    """``y`` against ``x`` on equal axes, about the line y = x."""
+    figure, facets = _facets(table, by, labels, columns, height=3.6 if columns <= 3 else 2.8)
+    for panel, rows in facets:
+        if error:
+            panel.errorbar(rows[x], rows[y], rows[error], fmt="none", ecolor=GREY, alpha=0.3, linewidth=0.6)
+        _dots(panel, rows[x], rows[y])
+        span = (min(panel.get_xlim()[0], panel.get_ylim()[0]), max(panel.get_xlim()[1], panel.get_ylim()[1]))
+        panel.plot(span, span, **GUIDE)
+        panel.set(xlim=span, ylim=span, aspect="equal")
+    return figure
+
+
+@chart
+def scatter(
+    table: pd.DataFrame, by: str, x: str, y: str, labels: Labels, slope: float | None = None
+) -> Figure:
+    """``y`` against ``x``, with the line y = slope × x, or else the least-squares line."""
+    figure, facets = _facets(table, by, labels)
+    for panel, rows in facets:
+        _dots(panel, rows[x], rows[y])
+        span = np.array([rows[x].min(), rows[x].max()])
+        if span[0] < span[1]:
+            line = np.polyfit(rows[x], rows[y], 1) if slope is None else [slope, 0]
+            panel.plot(span, np.polyval(line, span), **GUIDE)
+    return figure
+
+
+@chart
+def bars(table: pd.DataFrame, by: str, name: str, value: str, label: str, error: str | None = None) -> Figure:
+    """A horizontal bar for each row, the first on top."""
+    longest = table.groupby(by).size().max()
+    figure, facets = _facets(table, by, (label, ""), height=1.1 + 0.22 * longest)
+    for panel, rows in facets:
+        colours = [BLUE if amount >= 0 else ORANGE for amount in rows[value]]
+        panel.barh(
+            range(len(rows)), rows[value], xerr=rows[error] if error else None, color=colours, ecolor=GREY
+        )
+        panel.set_yticks(range(len(rows)), rows[name])
+        panel.invert_yaxis()
+    return figure
+
+
+@chart
+def curves(
+    table: pd.DataFrame, by: str, x: str, series: Mapping[str, tuple[str, str]], labels: Labels
+) -> Figure:
+    """Lines with error bars. ``series`` gives each line's legend its columns of values and of errors."""
+    figure, facets = _facets(table, by, labels)
+    for panel, rows in facets:
+        for legend, (value, error) in series.items():
+            panel.errorbar(
+                rows[x], rows[value], rows[error], marker="o", markersize=4, capsize=3, label=legend
+            )
+        if len(series) > 1:
+            panel.legend()
+    return figure
+
+
+@chart
+def landscape(
+    table: pd.DataFrame, by: str, x: str, y: str, group: str, labels: Labels, bound: float
+) -> Figure:
+    """Points coloured by ``group``, later groups on top, with a bound on ``x``."""
+    figure, facets = _facets(table, by, labels, height=4)
+    for panel, rows in facets:
+        for place, name in enumerate(table[group].unique()):
+            points = rows[rows[group] == name]
+            if len(points):
+                style = {"s": 13, "alpha": 0.7, "linewidths": 0, "color": f"C{place}"}
+                panel.scatter(points[x], points[y], label=f"{name} ({len(points)})", **style)  # type: ignore[arg-type]
+        panel.axvline(bound, **GUIDE)
+        panel.legend(markerscale=1.5, handletextpad=0.1, fontsize=8)
+    return figure
