@@ -1,0 +1,112 @@
+"""The fingerprint of the endless chain: what each atom sees around it.
+
+Refining each atom's label by its neighbours' on the periodic graph gives the circular environments of Rogers
+and Hahn (2010) for an infinite chain, at the cost of one unit. A key's top four bits name its channel.
+"""
+
+import numpy as np
+
+from polylib.jit import find_slot, hash_table, kernel, mix
+
+CHANNELS = (
+    "elements",
+    "atoms",
+    "radius 1",
+    "radius 2",
+    "radius 3",
+    "backbone or side, atoms",
+    "backbone or side, radius 1",
+    "backbone or side, radius 2",
+    "skeleton, radius 2",
+    "backbone pairs",
+)
+CHANNEL_SHIFT = 28
+_ATOM_CHANNELS = len(CHANNELS) - 1
+_FARTHEST_PAIR = 5
+KEYS_PER_ATOM = _ATOM_CHANNELS + _FARTHEST_PAIR - 1
+
+
+@kernel
+def environments(atoms: np.ndarray, bonds: np.ndarray, sites: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+    """The keys that each atom contributes, (KEYS_PER_ATOM, atoms); 0 where it contributes none."""
+    count = len(atoms)
+    labels, shapes = np.empty((4, count), np.uint64), np.empty((3, count), np.uint64)
+    for here, atom in enumerate(atoms):
+        site = sites[here]
+        shapes[0, here] = mix(site.degree + 16 * min(site.ring, 8), atom.aromatic + 2 * (site.depth == 0))
+        kind = atom.element + 256 * (atom.hydrogens + 16 * (atom.valence + 32 * (atom.aromatic + 2 * atom.charge)))
+        labels[0, here] = mix(kind, site.degree + 16 * (site.ring > 0))
+    for table in (labels, shapes):
+        for radius in range(1, len(table)):
+            for here in range(count):
+                around = np.uint64(0)
+                for slot in range(sites[here].degree):
+                    bond = bonds[neighbours[here, slot].bond]
+                    kind = bond.order + 8 * min(bond.ring, 8) + 128 * bond.geometry
+                    around += mix(table[radius - 1, neighbours[here, slot].atom], kind)
+                table[radius, here] = mix(table[radius - 1, here], around)
+
+    keys = np.zeros((KEYS_PER_ATOM, count), np.uint32)
+    for here, atom in enumerate(atoms):
+        keys[0, here] = _key(0, mix(np.int64(atom.element), np.int64(atom.valence > sites[here].degree)))
+        for radius in range(4):
+            keys[1 + radius, here] = _key(1 + radius, labels[radius, here])
+        for radius in range(3):
+            keys[5 + radius, here] = _key(5 + radius, mix(labels[radius, here], np.int64(sites[here].depth == 0)))
+        keys[8, here] = _key(8, shapes[2, here])
+    _pair_backbone_groups(atoms, sites, neighbours, labels[0], keys[_ATOM_CHANNELS:])
+    return keys
+
+
+@kernel
+def _pair_backbone_groups(
+    atoms: np.ndarray, sites: np.ndarray, neighbours: np.ndarray, labels: np.ndarray, keys: np.ndarray
+) -> None:
+    """Which groups follow each other along the backbone, and how many groups apart. A ring is one group."""
+    length = 0
+    for site in sites:
+        length = max(length, site.position + 1)
+    steps, owners, ringed = np.zeros(length, np.uint64), np.zeros(length, np.int64), np.zeros(length, np.bool_)
+    for here, site in enumerate(sites):
+        if site.position < 0:
+            continue
+        label = labels[here]
+        for slot in range(site.degree):
+            other = neighbours[here, slot].atom
+            if sites[other].position < 0 and (site.ring == 0 or atoms[other].element != 6):
+                label += mix(np.int64(atoms[other].element), np.int64(sites[other].degree > 1))
+        steps[site.position] += label
+        owners[site.position], ringed[site.position] = here, site.ring > 0 and site.depth == 0
+    groups, count = np.zeros(length, np.uint64), 0
+    for position in range(length):
+        if position and ringed[position] and ringed[position - 1]:
+            count -= 1
+        groups[count] += steps[position]
+        owners[count] = owners[position]
+        count += 1
+    for group in range(count):
+        for apart in range(1, _FARTHEST_PAIR):
+            first, second = groups[group], groups[(group + apart) % count]
+            keys[apart - 1, owners[group]] = _key(_ATOM_CHANNELS, mix(mix(first, 0) + mix(second, 0), apart))
+
+
+@kernel
+def _key(channel: int, label: np.uint64) -> np.uint32:
+    return np.uint32(channel << CHANNEL_SHIFT | max(np.int64(label >> np.uint64(64 - CHANNEL_SHIFT)), 1))
+
+
+@kernel
+def tally(found: np.ndarray, keys: np.ndarray, counts: np.ndarray) -> int:
+    """Write each distinct non-zero key of `found` and its count, in order of appearance; return how many."""
+    table = hash_table(len(found))
+    places, distinct = np.empty(len(table), np.int32), 0
+    for key in found:
+        if key == 0:
+            continue
+        label = np.uint64(key) << np.uint64(32)
+        slot = find_slot(table, label)
+        if table[slot] == 0:
+            table[slot], places[slot], keys[distinct], counts[distinct] = label, distinct, key, 0
+            distinct += 1
+        counts[places[slot]] += 1
+    return distinct

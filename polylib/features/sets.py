@@ -1,0 +1,21 @@
+"""The feature sets by name. To add one, write a module with a `FeatureSet` and list it here."""
+
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
+from polylib.errors import PolyscreenError
+
+if TYPE_CHECKING:
+    from polylib.features.table import FeatureSet
+
+# Imported on first use, so that listing them costs nothing.
+FEATURE_SETS = {
+    "periodic": "polylib.features.periodic:PERIODIC",
+    "capped": "polylib.features.capped:CAPPED",
+}
+
+
+def feature_set(name: str) -> "FeatureSet":
+    if name not in FEATURE_SETS:
+        raise PolyscreenError(f"unknown feature set {name!r}: choose from {', '.join(FEATURE_SETS)}")
+    return resolve_name(FEATURE_SETS[name])

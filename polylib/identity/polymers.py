@@ -1,0 +1,100 @@
+"""Identify many structures at once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from hashlib import blake2b
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+from rdkit import rdBase
+
+from polylib.errors import PolyscreenError
+from polylib.identity import reasons
+from polylib.identity.chain import canonical_unit
+from polylib.identity.parsing import parse
+from polylib.identity.records import GRAPH_ATOM, GRAPH_BOND
+from polylib.libraries.blocks import as_smiles
+
+_COLUMNS = pa.schema(
+    {
+        "polymer_id": pa.string(),
+        "psmiles": pa.string(),
+        "atoms": pa.binary(),
+        "bonds": pa.binary(),
+        "reason": pa.string(),
+    }
+)
+
+
+@dataclass(frozen=True)
+class Polymers:
+    """A row for each structure: its id, canonical unit and periodic graph, or only why it was rejected."""
+
+    table: pa.Table
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    @property
+    def ids(self) -> pa.Array:
+        return self.table["polymer_id"].combine_chunks()
+
+    @property
+    def psmiles(self) -> pa.Array:
+        return self.table["psmiles"].combine_chunks()
+
+    @property
+    def reasons(self) -> pa.Array:
+        return self.table["reason"].combine_chunks()
+
+    @property
+    def accepted(self) -> NDArray[np.bool_]:
+        return np.array([polymer_id is not None for polymer_id in self.ids.to_pylist()], np.bool_)
+
+    def take(self, rows: NDArray[np.integer]) -> Polymers:
+        return Polymers(self.table.take(np.asarray(rows, np.int64)))
+
+    def graphs(self) -> tuple[np.ndarray, NDArray[np.int64], np.ndarray, NDArray[np.int64]]:
+        """All GRAPH_ATOMs and where each polymer's begin, then the same for the GRAPH_BONDs."""
+        if self.ids.null_count:
+            raise ValueError("a rejected structure has no graph")
+        return (*_records(self.table["atoms"], GRAPH_ATOM), *_records(self.table["bonds"], GRAPH_BOND))
+
+
+def identify(texts: Iterable[str | None]) -> Polymers:
+    """Identify repeat units, given as SMILES with two * ends or as block sequences."""
+    known: dict[str | None, tuple[object, ...]] = {}
+    rows = []
+    with rdBase.BlockLogs():
+        for text in texts:
+            if text not in known:
+                try:
+                    known[text] = _identify_one(text)
+                except PolyscreenError as error:
+                    known[text] = (None, None, None, None, str(error))
+            rows.append(known[text])
+    columns = zip(*rows, strict=True) if rows else [()] * len(_COLUMNS)
+    return Polymers(pa.table(list(columns), schema=_COLUMNS))
+
+
+def _identify_one(text: str | None) -> tuple[object, ...]:
+    if not text or text.isspace():
+        raise PolyscreenError(reasons.EMPTY)
+    if len(text) > reasons.MAX_CHARACTERS:
+        raise PolyscreenError(reasons.TOO_LONG)
+    status, smiles, atoms, bonds, chain_hash = canonical_unit(np.frombuffer(parse(as_smiles(text)), np.uint8))
+    if status:
+        raise PolyscreenError(reasons.BY_CODE[status])
+    psmiles = smiles.tobytes()
+    # The chain's hash tells apart the few patterns of partly marked double bonds that SMILES cannot.
+    polymer_id = blake2b(psmiles + int(chain_hash).to_bytes(8, "little"), digest_size=10).hexdigest()
+    return polymer_id, psmiles, atoms.tobytes(), bonds.tobytes(), None
+
+
+def _records(column: pa.ChunkedArray, record: np.dtype) -> tuple[np.ndarray, NDArray[np.int64]]:
+    cells = column.to_pylist()
+    lengths = np.fromiter(map(len, cells), np.int64, len(cells))
+    return np.frombuffer(b"".join(cells), record), np.concatenate(([0], np.cumsum(lengths))) // record.itemsize

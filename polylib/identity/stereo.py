@@ -1,0 +1,98 @@
+"""Stereo marks: which ones can mean something, and their sign under a colouring of the atoms."""
+
+import numpy as np
+
+from polylib.identity.records import PLANAR, TETRAHEDRAL
+from polylib.jit import kernel
+
+_SMALLEST_TRANS_RING = 8
+
+
+@kernel
+def read_marks(atoms: np.ndarray, links: np.ndarray) -> None:
+    """Drop @ from atoms that cannot hold it, and turn / and \\ into marked double bonds."""
+    for here in range(len(atoms)):
+        if atoms[here].stereo == TETRAHEDRAL and not _holds_its_shape(atoms, links, here):
+            atoms[here].stereo = 0
+    for here in range(len(atoms)):
+        for slot in range(atoms[here].degree):
+            link = links[here, slot]
+            rigid = link.order == 2 and not 0 < link.ring < _SMALLEST_TRANS_RING
+            if rigid and _complete_sides(atoms, links, here) and _complete_sides(atoms, links, link.to):
+                atoms[here].stereo, atoms[here].hand = PLANAR, 1
+
+
+@kernel
+def _holds_its_shape(atoms: np.ndarray, links: np.ndarray, here: int) -> bool:
+    atom = atoms[here]
+    if atom.degree + atom.hydrogens == 4:
+        return atom.hydrogens <= 1
+    if atom.element == 7 and atom.degree == 3 and atom.valence == 3:  # it inverts, unless a ring stops it
+        rings = (links[here, 0].ring, links[here, 1].ring, links[here, 2].ring)
+        return min(rings) > 0 or 3 in rings
+    return atom.degree + atom.hydrogens == 3 and atom.degree >= 2 and atom.element in (15, 16, 33, 34)
+
+
+@kernel
+def _complete_sides(atoms: np.ndarray, links: np.ndarray, here: int) -> bool:
+    """Put an unmarked substituent opposite the marked one. False if marks are absent or contradict."""
+    atom = atoms[here]
+    if atom.degree + atom.hydrogens > 3 or atom.valence != atom.degree + 1:
+        return False
+    marked, total = 0, 0
+    for slot in range(atom.degree):
+        if links[here, slot].order == 1:
+            marked += abs(links[here, slot].side)
+            total += links[here, slot].side
+    for slot in range(atom.degree):
+        if links[here, slot].order == 1 and links[here, slot].side == 0:
+            links[here, slot].side = -total
+    return marked > 0 and abs(total) < 2
+
+
+@kernel
+def partner(links: np.ndarray, here: int) -> int:
+    """The other atom of a planar atom's double bond."""
+    slot = 0
+    while links[here, slot].order != 2:
+        slot += 1
+    return np.int64(links[here, slot].to)  # type: ignore[return-value]
+
+
+@kernel
+def sign(atoms: np.ndarray, links: np.ndarray, here: int, colours: np.ndarray, heading: int) -> int:
+    """+1 or -1 for the two configurations of a marked atom; 0 while two of its neighbours look alike."""
+    own = _arrangement(atoms, links, here, colours, heading)
+    if atoms[here].stereo == PLANAR:
+        return own * _arrangement(atoms, links, partner(links, here), colours, heading)
+    return own
+
+
+@kernel
+def _arrangement(atoms: np.ndarray, links: np.ndarray, here: int, colours: np.ndarray, heading: int) -> int:
+    planar = atoms[here].stereo == PLANAR
+    result, sided = np.int64(atoms[here].hand), not planar
+    for slot in range(atoms[here].degree):
+        link = links[here, slot]
+        if planar and link.order == 2:
+            continue
+        if not sided:
+            result, sided = result * link.side, True
+        for later in range(slot + 1, atoms[here].degree):
+            if planar and links[here, later].order == 2:
+                continue
+            first = colour_beyond(atoms, link, colours, heading)
+            second = colour_beyond(atoms, links[here, later], colours, heading)
+            if first == second:
+                return 0
+            if first > second:
+                result = -result
+    return result  # type: ignore[return-value]
+
+
+@kernel
+def colour_beyond(atoms: np.ndarray, link: np.record, colours: np.ndarray, heading: int) -> np.uint64:
+    """A neighbour's colour. Beyond the segment, all that counts is whether it lies ahead or behind."""
+    if link.step:
+        return np.uint64(2 + link.step * heading)
+    return colours[atoms[link.to].place]

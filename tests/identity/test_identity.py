@@ -1,0 +1,128 @@
+import csv
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from rdkit import Chem
+from respelling import respell, spell, units
+
+from polylib.identity import reasons
+from polylib.identity.polymers import identify
+
+
+def ids(*texts):
+    polymers = identify(texts)
+    assert polymers.reasons.null_count == len(texts), polymers.reasons
+    return polymers.ids.to_pylist()
+
+
+def test_each_named_polymer_has_one_id_of_its_own():
+    with (Path(__file__).parent / "cases.csv").open() as file:
+        cases = list(csv.DictReader(file))
+    polymers = identify(case["psmiles"] for case in cases)
+    found = defaultdict(set)
+    for case, row in zip(cases, polymers.table.to_pylist(), strict=True):
+        assert (row["reason"] is not None) == (case["expect"] == "reject"), case
+        found[case["expect"]].add((row["polymer_id"], row["psmiles"]))
+    assert all(len(spellings) == 1 for spellings in found.values()), found
+    assert len(set.union(*found.values())) == len(found)
+
+
+@pytest.mark.parametrize("stereo", [False, True])
+@settings(max_examples=400)
+@given(data=st.data(), random=st.randoms(use_true_random=False))
+def test_every_spelling_gives_the_same_polymer(stereo, data, random):
+    pieces = data.draw(units(stereo))
+    first, second = identify([spell(pieces), respell(pieces, random)]).table.to_pylist()
+    assert first["reason"] is None
+    assert first == second
+    assert identify([first["psmiles"]]).table.to_pylist() == [first]
+
+
+@settings(max_examples=300)
+@given(pieces=units(stereo=True))
+def test_the_canonical_unit_is_the_same_chain_in_rdkits_eyes(pieces):
+    """So no two polymers share one: a long stretch of the input chain contains the canonical unit."""
+    unit = Chem.MolFromSmiles(identify([spell(pieces)]).psmiles[0].as_py().replace("*", "[1*]", 1))
+    chain = Chem.MolFromSmiles("[1*]" + "".join(pieces) * 4 + "[2*]")
+    query = Chem.AdjustQueryParameters.NoAdjustments()
+    query.makeDummiesQueries = True
+    for atom in unit.GetAtoms():
+        if atom.GetAtomicNum() == 0:
+            atom.SetIsotope(0)
+    assert chain.HasSubstructMatch(Chem.AdjustQueryProperties(unit, query), useChirality=True)
+    assert (chain.GetNumAtoms() - 2) % (unit.GetNumAtoms() - 2) == 0
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ("*CC(*)C(C)C", "*CC(*)[C@H](C)C", "*CC(*)[C@@H](C)C"),
+        ("*CC(C)(C)*", "*C[C@](C)(C)*"),
+        ("*CC(*)C=C(C)C", "*CC(*)/C=C(/C)C"),
+        ("*C1CCC(*)CC1", "*[C@H]1CCC(*)CC1"),
+        ("*OP1(*)=NP(F)(F)=NP(Cl)(Cl)=N1", "*OP1(*)N=P(F)(F)N=P(Cl)(Cl)N=1", "*Op1(*)np(Cl)(Cl)np(F)(F)n1"),
+        ("*C/C=C1/CC[C@H](*)CC1", "*/C=C1/CC[C@H](C*)CC1"),
+        ("*c1[nH]c2ccccc2c1*", "*c1c(-c2[nH]c3ccccc3c2*)c2ccccc2[nH]1"),
+        ("*C/C=C/C*", "*=C/CC/C=*"),
+        ("*CC(*)N(=O)=O", "*CC(*)[N+]([O-])=O"),
+        ("*c1ccccc1*", "*C1=CC=CC=C1*", "*C1=C(*)C=CC=C1"),
+        ("*CC(*)C[N+](C)(C)C.[Cl-].O", "O.O.[Cl-].[Cl-].*CC(C[N+](C)(C)C)CC(*)C[N+](C)(C)C"),
+        ("CH2-CO-NH-C6H4", "*NC(=O)Cc1ccc(*)cc1", " *Cc1ccc(cc1)NC(*)=O "),
+        ("*C*", "*" + "C" * 1500 + "*"),
+    ],
+)
+def test_spellings_that_only_look_different(spellings):
+    assert len(set(ids(*spellings))) == 1
+
+
+@pytest.mark.parametrize(
+    "polymers",
+    [
+        ("*C1CCC(*)CC1", "*[C@H]1CC[C@H](*)CC1", "*[C@H]1CC[C@@H](*)CC1"),
+        ("*CC=C1CCC(*)CC1", "*C/C=C1/CC[C@H](*)CC1"),
+        ("*C=C*", "*/C=C/*", "*/C=C\\*", "*/C=C/C=C\\*", "*/C=C/C=C*"),
+        ("*c1ccc(*)cc1", "*=C1C=CC(=*)C=C1"),
+        ("*CC(*)C(=O)[O-].[Na+]", "*CC(*)C(=O)[O-].[K+]", "*CC(C(=O)[O-])CC(*)C(=O)[O-].[Na+].[K+]"),
+        ("*CC*", "*C([2H])([2H])*", "*[13CH2]*", "*[CH]*"),
+        ("*CC(*)c1cc[nH]n1", "*CC(*)c1ccn[nH]1"),
+    ],
+)
+def test_polymers_that_only_look_alike(polymers):
+    assert len(set(ids(*polymers))) == len(polymers)
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (None, reasons.EMPTY),
+        ("  ", reasons.EMPTY),
+        ("CCO", reasons.MOLECULE),
+        ("*CC", reasons.ONE_END),
+        ("*C(*)C*", reasons.MANY_ENDS),
+        ("*CC* nylon", reasons.SYNTAX),
+        ("*CC*é", reasons.SYNTAX),
+        ("{[$]CC[$]}", reasons.BIGSMILES),
+        ("*c1ccc(*)n1", reasons.AROMATICITY),
+        ("*C(C)(C)(C)C*", reasons.VALENCE),
+        ("*C~C*", reasons.BY_CODE[reasons.EXOTIC]),
+        ("*[Pt@SP1](*)(Cl)Cl", reasons.BY_CODE[reasons.EXOTIC]),
+        ("C*C*", reasons.BY_CODE[reasons.INNER_END]),
+        ("*" + "C" * 2001 + "*", reasons.BY_CODE[reasons.TOO_LARGE]),
+        ("*" + "C" * 30_000 + "*", reasons.TOO_LONG),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_reject_says_why(text, reason):
+    assert identify([text]).reasons.to_pylist() == [reason]
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from([*"CNOcns()=#12/\\.-", "[C@H]", "[H]", "[nH]", "[O-]", "[Na+]"]), max_size=12))
+def test_any_text_is_a_polymer_or_a_reject(tokens):
+    (row,) = identify([spell(tokens)]).table.to_pylist()
+    assert (row["polymer_id"] is None) != (row["reason"] is None)
+    if row["psmiles"]:
+        assert ids(row["psmiles"]) == [row["polymer_id"]]
