@@ -54,18 +54,21 @@ def frequencies(cells: Cells, unit: "str | Cells | None" = None) -> NDArray[np.f
     """A column of frequencies in Hz, with NaN for what is missing, not positive or not a frequency.
 
     A cell's own unit (``1 kHz``) comes first. Otherwise ``unit`` holds: a unit, a header that may state one,
-    such as ``Frequency (kHz)``, or a column of units. With none of these the unit is Hz.
+    such as ``Frequency (kHz)`` or ``log f (Hz)``, or a column of units. With none of these it is Hz.
     """
     parts = pc.extract_regex(_text(cells), rf"(?s)^(?P<number>.*?)\s*(?P<unit>{_UNIT})?$")
+    values = numbers(pc.struct_field(parts, "number"))
     if unit is None or isinstance(unit, str):
-        stated = re.search(rf"(?:(?<![A-Za-z])|(?<=[a-z])(?=[KMGT])){_UNIT}(?![A-Za-z])", unit or "")
+        if re.match(r"(?i)log(?:10|₁₀)?(?:[\s_(]|f)", unit or ""):
+            values = 10.0 ** np.where(values < 20, values, np.nan)
+        stated = re.search(rf"(?:(?<![A-Za-z])|(?<=[a-z])(?=[kKMGT]?Hz)){_UNIT}(?![A-Za-z])", unit or "")
         default: float | NDArray[np.float64] = _factor(stated[0]) if stated else 1.0
     else:
         units = _text(unit)
         # A gap in a column of units is not taken for Hz.
         default = _factors(units, np.nan if units.null_count < len(units) else 1.0)
     own = _factors(pc.struct_field(parts, "unit"), np.nan)
-    hertz = numbers(pc.struct_field(parts, "number")) * np.where(np.isnan(own), default, own)
+    hertz = values * np.where(np.isnan(own), default, own)
     return np.where(hertz > 0, hertz, np.nan)
 
 
@@ -86,7 +89,9 @@ def comma_columns(sample: list[list[str]], *, semicolons: bool) -> set[int]:
     """
     point, comma = re.compile(_WITH_POINT).match, re.compile(_WITH_COMMA).match
     marked = [(p, cell) for row in sample for p, cell in enumerate(row) if "," in cell and comma(cell)]
-    if not marked or not (semicolons or any(not point(cell) for _, cell in marked)):
+    # One column alone may hold locants such as 1,4, and says nothing about the others.
+    proven = len({place for place, _ in marked}) > 1 and any(not point(cell) for _, cell in marked)
+    if not marked or not (semicolons or proven):
         return set()
     if any(point(cell) and not comma(cell) for row in sample for cell in row):
         return set()

@@ -84,6 +84,8 @@ def open_table(source: Source, column: str | None = None, *, kind: Kind = "polym
         layout, stream = _open_file(file, kind, column)
     else:
         name, path = "DataFrame", None
+        if any(source.index.names):
+            source = source.reset_index(allow_duplicates=True)
         stream = partial(_frame_columns, source)
         layout = _typed_layout([str(label) for label in source.columns], stream, kind)
     names = unique_names(layout.header, name)

@@ -45,7 +45,9 @@ def _typeset(text: str) -> str:
         return f"*{''.join(_BODY[name.upper()] for name in names)}*"
     known = len(names) - len(unknown)
     if known > len(unknown) or (known and all(_FORMULA.fullmatch(name) for name in unknown)):
-        fault = f"unknown block {unknown[0][:40]}" if unknown[0] else "a block is missing between two hyphens"
+        fault = (
+            f"unknown block {unknown[0][:40]!r}" if unknown[0] else "a block is missing between two hyphens"
+        )
         raise PolyscreenError(
             f"{fault}: the blocks are {', '.join(BLOCKS)}; write any other unit as SMILES with two * ends"
         )

@@ -31,13 +31,13 @@ class Library:
     def __init__(self, monomers: Iterable[str], reactions: Iterable[str] = ()) -> None:
         names = list(dict.fromkeys(reactions)) or list(REACTIONS)
         if unknown := [name for name in names if name not in (*REACTIONS, ALTERNATING)]:
-            raise PolyscreenError(
-                f"There is no reaction {unknown[0]!r}. The reactions are {', '.join(REACTIONS)}, {ALTERNATING}."
-            )
+            known = ", ".join([*REACTIONS, ALTERNATING])
+            raise PolyscreenError(f"There is no reaction {unknown[0]!r}. The reactions are {known}.")
         self.unused: dict[str, str] = {}
         self._homopolymers: list[Candidate] = []
         self._pairs: list[tuple[str, Prepared, Prepared]] = []
         self._alternating: Prepared = []
+        self._players: dict[Role, Prepared] = {}
         with rdBase.BlockLogs():
             self._monomers = self._parse(monomers)
             for name in names:
@@ -87,8 +87,10 @@ class Library:
                 self._alternating.append((text, residue(found[0], directed=found[1].head_to_tail)))
 
     def _playing(self, role: Role) -> Prepared:
-        units = ((text, condensed(mol, role)) for text, mol in self._monomers.items())
-        return [(text, residue(unit)) for text, unit in units if unit is not None]
+        if role not in self._players:
+            units = ((text, condensed(mol, role)) for text, mol in self._monomers.items())
+            self._players[role] = [(text, residue(unit)) for text, unit in units if unit is not None]
+        return self._players[role]
 
     def _explain_unused(self) -> None:
         sides = [(firsts + seconds, bool(firsts and seconds)) for _, firsts, seconds in self._pairs]

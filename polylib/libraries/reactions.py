@@ -16,9 +16,10 @@ class Opening:
 class Role:
     """A monomer of a step-growth reaction: exactly two reacting groups, and none that would compete."""
 
-    first: tuple[str, ...]
+    first: tuple[str, ...] = ()
     second: tuple[str, ...] = ()  # the other end, where it is of another kind
     rivals: tuple[str, ...] = ()
+    openings: tuple[Opening, ...] = ()  # instead of two groups, a ring that opens to both ends
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,15 @@ _DIAMINE = Role(_AMINE_END, rivals=_ELECTROPHILES)
 _URETHANE_DIOL = Role(_ALCOHOL_END, rivals=(*_AMINES, *_ELECTROPHILES))
 _DIISOCYANATE = Role(_CARBAMOYL_END, rivals=(*_AMINES, _HYDROXYL, _ACID))
 _DIESTER = Role(_ESTER_END, rivals=(*_AMINES, _HYDROXYL, _ACID, *_ELECTROPHILES))
+_CYCLIC_ANHYDRIDE = Role(
+    openings=(
+        Opening(  # maleic anhydride's double bond stays cis
+            "[O:1]=[C:2]1[C;R1:3]=[C;R1:4][C:5](=[O:6])O1>>[1*]-[C:2](=[O:1])/[C:3]=[C:4]\\[C:5](=[O:6])-[2*]"
+        ),
+        Opening("[O:1]=[#6:2]@[#8;r5,r6]@[#6:3]=[O:4]>>([1*]-[C:2]=[O:1].[2*]-[C:3]=[O:4])"),
+    ),
+    rivals=(*_AMINES, _HYDROXYL, _ACID, "[#7,#8]@[#6](=O)@[#8]@[#6]=O"),
+)
 
 _VINYL_END = "[$([CH2]),$(C(F)F);X3:1]"
 _ADDED = ">>[1*]-[C:1]-[C:2]-[2*]"
@@ -66,7 +76,8 @@ _VINYL = (
     ),
     Opening(f"{_VINYL_END}=[CX3:2]{_ADDED}", head_to_tail=True),
     Opening(f"[CH1;{_NORBORNENE}:1]=[CH1:2]{_ADDED}"),
-    Opening(f"[CH1;r4,r5:1]=;@[CH1:2]{_ADDED}"),  # maleimides, indene, cyclopentene
+    Opening(f"[CH1;r4,r5:1]=;@[CH1:2]{_ADDED}"),  # maleimides, indene; then vinylene carbonate
+    Opening("[cH:1]1[cH:2][o:3][c:4](=[O:5])[o:6]1>>[1*]-[C:1]1-[C:2](-[2*])-[O:3]-[C:4](=[O:5])-[O:6]-1"),
 )
 _CUT = ">>([1*]=[C:1].[2*]=[C:2])"
 _ALLYLIC = "$(C-[CX4])"
@@ -104,7 +115,11 @@ REACTIONS = {
     ),
     "polyester": Reaction(
         alone=(Role(_ALCOHOL_END, _ACYL_END, rivals=(*_AMINES, *_ELECTROPHILES)),),
-        pairs=((Role(_ACYL_END, rivals=(*_AMINES, _HYDROXYL, *_ELECTROPHILES)), _DIOL), (_DIESTER, _DIOL)),
+        pairs=(
+            (Role(_ACYL_END, rivals=(*_AMINES, _HYDROXYL, *_ELECTROPHILES)), _DIOL),
+            (_DIESTER, _DIOL),
+            (_CYCLIC_ANHYDRIDE, _DIOL),
+        ),
     ),
     "polyamide": Reaction(
         alone=(Role(_AMINE_END, _ACYL_END, rivals=_ELECTROPHILES),),

@@ -59,11 +59,14 @@ def opened(mol: Chem.Mol, openings: tuple[Opening, ...]) -> tuple[Chem.Mol, Open
 
 def condensed(mol: Chem.Mol, role: Role) -> Chem.Mol | None:
     """The monomer with a star for each of its two groups, if it can play the role."""
+    if any(mol.HasSubstructMatch(_pattern(rival)) for rival in role.rivals):
+        return None
+    if role.openings:
+        found = opened(mol, role.openings)
+        return found[0] if found else None
     ends = _groups(mol, role.first)
     others = _groups(mol, role.second)
     if (len(ends), len(others)) != ((1, 1) if role.second else (2, 0)):
-        return None
-    if any(mol.HasSubstructMatch(_pattern(rival)) for rival in role.rivals):
         return None
     half = _react(mol, ends[0])
     return None if half is None else _react(half, (ends + others)[1])
@@ -88,12 +91,9 @@ def _react(mol: Chem.Mol, smarts: str) -> Chem.Mol | None:
     if not products or Chem.SanitizeMol(products[0][0], catchErrors=True):
         return None
     # A reaction returns only what is bonded to its site, so the counter-ions are put back.
-    product = products[0][0]
     site = mol.GetSubstructMatch(_template(smarts))[0]
-    for atoms, part in zip(Chem.GetMolFrags(mol), Chem.GetMolFrags(mol, asMols=True), strict=True):
-        if site not in atoms:
-            product = Chem.CombineMols(product, part)
-    return Chem.MolFromSmiles(Chem.MolToSmiles(product))
+    ions = [Chem.MolFragmentToSmiles(mol, atoms) for atoms in Chem.GetMolFrags(mol) if site not in atoms]
+    return Chem.MolFromSmiles(".".join([Chem.MolToSmiles(products[0][0]), *ions]))
 
 
 def _one_ring_system(mol: Chem.Mol, first: int, second: int) -> bool:

@@ -22,7 +22,7 @@ _DELIMITERS = (",", "\t", ";", "|", SPACES)
 _BLOCK = 1 << 20  # characters
 _CELL_LINES = 200  # a quote still open after this many lines is a stray one
 _SAMPLE_LINES = 200
-_QUOTED = r'"((?:[^"]++|"")*+)'
+_QUOTED = r'"((?:[^"]++|"")*)'
 
 
 class _Lines:
@@ -89,8 +89,8 @@ class Delimited:
             if quoted:
                 return None
             cells = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(_split(block)), max_splits=width - 1)
-            padded = pc.list_slice(cells, 0, width, return_fixed_size_list=True).values
-            return [pc.list_flatten(pc.list_slice(_grouped(padded, width), i, i + 1)) for i in range(width)]
+            padded = pc.list_slice(cells, 0, width, return_fixed_size_list=True)
+            return [pc.list_flatten(pc.list_slice(padded, i, i + 1)) for i in range(width)]
         if quoted and (f'{self.delimiter} "' in block or '\n "' in block or block.startswith(' "')):
             return None
         names = [str(place) for place in range(width)]
@@ -113,29 +113,29 @@ class Delimited:
         while waiting:
             line = waiting.popleft()
             if '"' in line and self._unclosed.fullmatch(line):
-                line = self._continued(line, waiting, lines)
-            yield self.split(line)
+                yield from map(self.split, self._continued(line, waiting, lines))
+            else:
+                yield self.split(line)
 
-    def _continued(self, line: str, waiting: deque[str], lines: _Lines) -> str:
-        """The row with the further lines of its quoted cell, unless they are rows in their own right."""
+    def _continued(self, line: str, waiting: deque[str], lines: _Lines) -> list[str]:
+        """One row, if an open quote closes properly and swallows no other structure; else a row a line."""
         parts = [line]
-        structures = self._holds_structure(line)
-        for place in range(_CELL_LINES):
-            if place == len(waiting):
+        structures = int(self._holds_structure(line))
+        while len(parts) < _CELL_LINES:
+            if not waiting:
                 if not (further := lines.read(0)):
                     break
                 waiting.append(further[:-1])
-            parts.append(waiting[place])
-            structures += self._holds_structure(parts[-1])
+            structures += self._holds_structure(waiting[0])
             if structures > 1:
                 break
-            if '"' in parts[-1] and not self._unclosed.fullmatch(record := "\n".join(parts)):
-                if not self._closed.fullmatch(record):
-                    break
-                for _ in parts[1:]:
-                    waiting.popleft()
-                return record
-        return line
+            in_quotes = '"' + waiting[0]
+            if self._closed.fullmatch(in_quotes):
+                return ["\n".join([*parts, waiting.popleft()])]
+            if not self._unclosed.fullmatch(in_quotes):
+                break
+            parts.append(waiting.popleft())
+        return parts
 
     def _holds_structure(self, line: str) -> bool:
         return any(STRUCTURE[self.kind].fullmatch(cell.strip(' "')) for cell in self.split(line))
@@ -160,19 +160,15 @@ class Delimited:
     @cached_property
     def _unclosed(self) -> re.Pattern[str]:
         pad, _, delimiter = self._syntax
-        return re.compile(f"(?:{self._whole_cell}{delimiter})*+{pad}{_QUOTED}")
+        return re.compile(f"(?:{self._whole_cell}{delimiter})*{pad}{_QUOTED}")
 
     @cached_property
     def _closed(self) -> re.Pattern[str]:
-        return re.compile(f"(?:{self._whole_cell}{self._syntax[2]})*+{self._whole_cell}")
+        return re.compile(f"(?:{self._whole_cell}{self._syntax[2]})*{self._whole_cell}")
 
 
 def _split(block: str) -> pa.Array:
     return pc.split_pattern(strings([block[:-1]]), "\n").values
-
-
-def _grouped(cells: pa.Array, width: int) -> pa.Array:
-    return pa.FixedSizeListArray.from_arrays(cells, width)
 
 
 def open_delimited(file: File, kind: Kind, column: str | None) -> Delimited:

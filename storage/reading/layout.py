@@ -40,15 +40,21 @@ def find_layout(rows: Iterable[Row], kind: Kind, column: str | None, *, smi: boo
     header = [] if place is None else top[place]
     header = header[: _extent(header)]
     extents = sorted(map(_extent, sample)) or [0]
-    usual = extents[len(extents) // 2]
-    if header and extents[0] == len(top[place or 0]) + 1 and all(row[0].isdigit() for row in sample):
+    usual = extents[(len(extents) - 1) // 2]
+    places = _plausible(sample, kind)
+    named = [place for place, cell in enumerate(header) if _is_structure_header(cell)]
+    if extents[0] == len(header) + 1 and named and [place + 1 for place in named] == places:
         header = ["", *header]  # R writes no header cell above its row names
     if smi:
         width = len(header) or max(extents[0], min(2, extents[-1]))
     else:
-        width = max(len(header), usual) if header else extents[-1]
-    width = max([width, *(place + 1 for place in _plausible(sample, kind))])
+        width = max(len(header), usual) if header else min(extents[-1], usual + 100)
+    width = max([width, *(place + 1 for place in places)])
     return Layout(0 if place is None else place + 1, header + [""] * (width - len(header)), sample)
+
+
+def _is_structure_header(cell: str) -> bool:
+    return bool(STRUCTURE_HEADER.fullmatch(re.sub(r"[\W_]", "", cell.lower())))
 
 
 def _extent(row: Row) -> int:
@@ -72,7 +78,7 @@ def _header_place(top: list[Row], sample: list[Row], kind: Kind, column: str | N
         if column and squashed(column) in map(squashed, row):
             return True
         cells = [row[place] for place in places if place < len(row)] if places else row
-        return any(STRUCTURE_HEADER.fullmatch(re.sub(r"[\W_]", "", cell.lower())) for cell in cells)
+        return any(map(_is_structure_header, cells))
 
     for place, row in enumerate(above):
         if not names_structures(row) and any(CHEMISTRY.fullmatch(row[p]) for p in places if p < len(row)):
@@ -82,17 +88,13 @@ def _header_place(top: list[Row], sample: list[Row], kind: Kind, column: str | N
     named = [place for place, row in enumerate(above) if names_structures(row)]
     full = [place for place in named if _filled(above[place]) >= min(2, usual)]
     if full:
-        return full[0]
+        # Under a title such as "Polymers" comes the real header.
+        below = next((p for p in range(full[0] + 1, len(above)) if any(above[p])), None)
+        return below if below in full else full[0]
     if smi:
         return named[0] if named else None
     numeric = {p for row in sample[:20] for p, cell in enumerate(row) if _NUMBER.fullmatch(cell)}
-    worded = [
-        place
-        for place, row in enumerate(above)
-        if 2 * _filled(row) >= max(usual, 1)
-        and any(character.isalpha() for character in "".join(row))
-        and not any(_NUMBER.fullmatch(cell) for p, cell in enumerate(row) if p in numeric)
-    ]
+    worded = [p for p, row in enumerate(above) if 2 * _filled(row) >= usual and _is_labels(row, numeric)]
 
     def merit(place: int) -> tuple[int, bool]:
         first = next(filter(None, above[place]))
@@ -100,6 +102,14 @@ def _header_place(top: list[Row], sample: list[Row], kind: Kind, column: str | N
         return min(_filled(above[place]), usual + 1), not title
 
     return max(worded or named, key=merit, default=None)
+
+
+def _is_labels(row: Row, numeric: set[int]) -> bool:
+    """Whether a row has words, most of all above the columns of numbers."""
+    if row[-1] and [cell for cell in row if cell] == [str(place) for place in range(_filled(row))]:
+        return True  # pandas numbers the columns that have no name
+    are_numbers = [bool(_NUMBER.fullmatch(cell)) for p, cell in enumerate(row) if cell and p in numeric]
+    return any(map(str.isalpha, "".join(row))) and 2 * sum(are_numbers) < max(1, len(are_numbers))
 
 
 def _plausible(sample: Sequence[Row], kind: Kind) -> list[int]:
@@ -114,17 +124,16 @@ def unique_names(header: Row, name: str) -> list[str]:
     if len(header) > MAX_COLUMNS:
         raise PolyscreenError(f"{name} has {len(header):,} columns; the limit is {MAX_COLUMNS:,}.")
     given = [" ".join(cell.split()) if "\n" in cell else cell.strip() for cell in header]
-    reserved = {cell.casefold() for cell in given}
-    uses: Counter[str] = Counter()
+    first_places = {cell.casefold(): place for place, cell in reversed(list(enumerate(given))) if cell}
+    taken = set(first_places)
+    suffixes: Counter[str] = Counter()
     names = []
-    for place, cell in enumerate(given, 1):
-        unique = base = cell or f"column_{place}"
-        uses[base.casefold()] += 1
-        if not cell or uses[base.casefold()] > 1:
-            while unique.casefold() in reserved:
-                unique = f"{base}_{max(2, uses[base.casefold()])}"
-                uses[base.casefold()] += unique.casefold() in reserved
-            reserved.add(unique.casefold())
+    for place, cell in enumerate(given):
+        unique = base = cell or f"column_{place + 1}"
+        while first_places.get(cell.casefold()) != place and unique.casefold() in taken:
+            suffixes[base.casefold()] += 1
+            unique = f"{base}_{suffixes[base.casefold()] + 1}"
+        taken.add(unique.casefold())
         names.append(unique)
     return names
 

@@ -22,13 +22,16 @@ _PATTERNS: dict[Kind, str] = {
 }
 _EDGE = '[\\s,;|"\ufeff\u00a0]'
 
-STRUCTURE = {kind: re.compile(pattern) for kind, pattern in _PATTERNS.items()}
+# Python keeps a note for every token that it matches, so it is spared absurdly long cells.
+STRUCTURE = {kind: re.compile(f"(?!.{{100000}}){pattern}") for kind, pattern in _PATTERNS.items()}
 IN_LINE = {kind: f"(?:^|{_EDGE}){pattern}(?:$|{_EDGE})" for kind, pattern in _PATTERNS.items()}
 # Chemistry, though perhaps broken: the mark of a data row, where a header has words.
-CHEMISTRY = re.compile(rf"(?:{_TOKEN}|[\[\]@H]){{2,}}|[^\s*]*\*\S*|\{{.*|{_BLOCK}{_DASH}\S*")
+CHEMISTRY = re.compile(
+    rf"(?=.*[A-Za-z])[BCNOPSFIHbcnopslr0-9()=#$:/\\.%+@\[\]-]{{2,}}|[^\s*]*\*\S*|\{{.*|{_BLOCK}{_DASH}\S*"
+)
 STRUCTURE_HEADER = re.compile(
     r"(?:canonical|isomeric|polymer|monomer|repeat(?:ing)?unit|\d*block|p)?"
-    r"(?:smiles|smi|polymer|structure|sequence|monomer|repeat(?:ing)?unit|input)s?"
+    r"(?:smiles|smi|polymer|structure|sequence|monomer|(?:repeat(?:ing)?)?unit|input)s?"
 )
 
 

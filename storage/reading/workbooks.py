@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
 
 from polylib.errors import PolyscreenError
 from polylib.storage.reading.columns import Columns, Row, transposed
@@ -43,9 +43,19 @@ def open_sheet(file: File, kind: Kind) -> Sheet:
 
 
 def _cells(book: CalamineWorkbook, name: str) -> list[Row]:
-    sheet = book.get_sheet_by_name(name)
-    above: list[Row] = [[]] * (sheet.start[0] if sheet.start else 0)
-    return above + [[_text(value) for value in row] for row in sheet.to_python()]
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:  # OpenDocument
+        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
+    top, left = sheet.start or (0, 0)
+    rows: list[Row] = [[]] * top + [[_text(value) for value in row] for row in sheet.to_python()]
+    # A polymer merged down over its measurements belongs to each of them.
+    for (first, column), (last, _) in merged:
+        if top <= first < len(rows) and 0 <= column - left < len(rows[first]):
+            for row in rows[first + 1 : last + 1]:
+                row[column - left] = rows[first][column - left]
+    return rows
 
 
 def _text(value: object) -> str:

@@ -1,0 +1,84 @@
+"""Libraries of candidates, from building blocks or from monomers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, TypeVar
+
+import pyarrow as pa
+
+from polylib.errors import PolyscreenError
+from polylib.libraries.blocks import BLOCKS
+from polylib.libraries.chains import chains
+from polylib.storage.tables import Source, open_table
+
+if TYPE_CHECKING:
+    import pandas
+
+T = TypeVar("T")
+_BATCH_ROWS = 1 << 15
+
+
+def enumerate_chains(
+    lengths: int | Iterable[int] = (4, 5, 6),
+    blocks: Mapping[str, str] = BLOCKS,
+    forbidden: Iterable[str | tuple[str, str]] = (),
+) -> pandas.DataFrame:
+    """Every distinct chain of so many blocks, as the columns ``sequence`` and ``smiles``.
+
+    ``blocks`` maps names to SMILES with two * ends; ``forbidden`` lists neighbours such as ``"O-O"``.
+    """
+    return pa.concat_tables(chain_batches(lengths, blocks, forbidden)).to_pandas()
+
+
+def enumerate_monomers(
+    monomers: Source | Sequence[str], reactions: Iterable[str] = (), *, column: str | None = None
+) -> pandas.DataFrame:
+    """The linear polymers of a table or list of monomers: ``smiles, reaction, monomer_1, monomer_2``.
+
+    ``attrs["unused"]`` gives the reason for each monomer that is in none of them.
+    """
+    batches, unused = monomer_batches(monomers, reactions, column)
+    frame = pa.concat_tables(batches).to_pandas()
+    frame.attrs["unused"] = unused
+    return frame
+
+
+def chain_batches(
+    lengths: int | Iterable[int], blocks: Mapping[str, str], forbidden: Iterable[str | tuple[str, str]]
+) -> Iterator[pa.Table]:
+    """``enumerate_chains`` as a stream, for libraries that outgrow the memory."""
+    return _batches(chains(lengths, blocks, _listed(forbidden)), ("sequence", "smiles"))
+
+
+def monomer_batches(
+    monomers: Source | Sequence[str], reactions: Iterable[str], column: str | None
+) -> tuple[Iterator[pa.Table], dict[str, str]]:
+    """``enumerate_monomers`` as a stream, and the unused monomers with their reasons."""
+    from polylib.libraries.monomers import Candidate, Library
+
+    if isinstance(monomers, list | tuple):
+        texts = monomers
+    else:
+        table = open_table(monomers, column, kind="monomer")
+        texts = table.read().cells[table.structure].drop_null().to_pylist()
+    library = Library(texts, _listed(reactions))
+    if next(iter(library), None) is None:
+        reasons = "".join(f"\n  {text[:80]}: {why}" for text, why in islice(library.unused.items(), 10))
+        raise PolyscreenError(f"These monomers make no linear polymer by the chosen reactions.{reasons}")
+    return _batches(iter(library), Candidate._fields), library.unused
+
+
+def _listed(values: Iterable[T]) -> Iterable[T | str]:
+    return [values] if isinstance(values, str) else values
+
+
+def _batches(rows: Iterator[tuple[str | None, ...]], names: Sequence[str]) -> Iterator[pa.Table]:
+    """At least one table, so that an empty library still has its columns."""
+    schema = pa.schema(dict.fromkeys(names, pa.string()))
+    while True:
+        batch = list(islice(rows, _BATCH_ROWS))
+        yield pa.table([[row[place] for row in batch] for place in range(len(names))], schema=schema)
+        if len(batch) < _BATCH_ROWS:
+            return

@@ -1,0 +1,51 @@
+"""Compare the polymers made from SMiPoly's 1,083 monomers with SMiPoly's own linear ones.
+
+python benchmarks/smipoly_agreement.py
+"""
+
+import time
+
+import pandas as pd
+
+from polylib.identity.polymers import identify
+from polylib.libraries.monomers import Library
+from polylib.libraries.reactions import ALTERNATING, REACTIONS
+from polylib.storage.datasets import locate
+from polylib.storage.tables import open_table
+
+
+def with_ids(frame: pd.DataFrame, column: str) -> pd.DataFrame:
+    """The linear polymers of a frame, each with its id."""
+    texts = frame[column].tolist()
+    chunks = (identify(texts[start : start + 20_000]).ids for start in range(0, len(texts), 20_000))
+    return frame.assign(id=[found for ids in chunks for found in ids.to_pylist()]).dropna(subset="id")
+
+
+def overlap(polymers: pd.DataFrame, by: str, others: pd.DataFrame) -> pd.DataFrame:
+    distinct = polymers.drop_duplicates([by, "id"])
+    shared = distinct["id"].isin(others["id"]).groupby(distinct[by])
+    return shared.agg(polymers="size", in_both="sum", share="mean").round(3)
+
+
+def main() -> None:
+    table = open_table(locate("smipoly-monomers"), kind="monomer")
+    monomers = table.read().cells[table.structure].to_pylist()
+    start = time.perf_counter()
+    library = Library(monomers, [*REACTIONS, ALTERNATING])
+    prepared = time.perf_counter()
+    candidates = list(library)
+    each = (time.perf_counter() - prepared) / len(candidates)
+    print(f"{len(monomers):,} monomers prepared in {prepared - start:.1f} s; {len(library.unused)} unused")
+    print(f"{len(candidates):,} candidates at {each * 1e6:.1f} µs each")
+    ours = with_ids(pd.DataFrame(candidates), "smiles")
+    print(f"{len(candidates) - len(ours)} of them are rejected as polymers")
+
+    theirs = open_table(locate("smipoly")).read().cells.to_pandas()
+    theirs = with_ids(theirs[theirs["polym"].str.count(r"\*") == 2], "polym")
+    theirs["class"] = theirs["polymer_class"] + theirs["mon2"].isna().map({True: ", one", False: ", two"})
+    print("\nSMiPoly's polymers, by class and number of monomers\n", overlap(theirs, "class", ours))
+    print("\nOur polymers, by reaction\n", overlap(ours, "reaction", theirs))
+
+
+if __name__ == "__main__":
+    main()
