@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from polylib.plots.style import BLUE, GREY, GUIDE, ORANGE, chart, panels
+from polylib.plots.style import BLUE, GREEN, GREY, GUIDE, ORANGE, RED, SKY, chart, panels
 
 Labels = tuple[str, str]  # of the x and y axes
 
@@ -31,7 +31,7 @@ def parity(
     table: pd.DataFrame, by: str, x: str, y: str, labels: Labels, error: str | None = None, columns: int = 3
 ) -> Figure:
     """``y`` against ``x`` on equal axes, about the line y = x."""
-    figure, facets = _facets(table, by, labels, columns, height=3.6 if columns <= 3 else 2.8)
+    figure, facets = _facets(table, by, labels, columns, height=3.6 if columns <= 3 else 3.1)
     for panel, rows in facets:
         if error:
             panel.errorbar(rows[x], rows[y], rows[error], fmt="none", ecolor=GREY, alpha=0.3, linewidth=0.6)
@@ -92,14 +92,13 @@ def curves(
 def landscape(
     table: pd.DataFrame, by: str, x: str, y: str, group: str, labels: Labels, bound: float
 ) -> Figure:
-    """Points coloured by ``group``, later groups on top, with a bound on ``x``."""
+    """Points coloured by ``group`` (at most four, the last on top), with a bound on ``x``."""
     figure, facets = _facets(table, by, labels, height=4)
     for panel, rows in facets:
-        for place, name in enumerate(table[group].unique()):
-            points = rows[rows[group] == name]
-            if len(points):
-                style = {"s": 13, "alpha": 0.7, "linewidths": 0, "color": f"C{place}"}
-                panel.scatter(points[x], points[y], label=f"{name} ({len(points)})", **style)  # type: ignore[arg-type]
+        for name, colour in zip(table[group].unique(), (GREY, SKY, GREEN, RED), strict=False):
+            if len(points := rows[rows[group] == name]):
+                legend = f"{name} ({len(points)})"
+                panel.scatter(points[x], points[y], s=13, color=colour, alpha=0.8, linewidths=0, label=legend)
         panel.axvline(bound, **GUIDE)
         panel.legend(markerscale=1.5, handletextpad=0.1, fontsize=8)
     return figure

@@ -12,12 +12,12 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from polylib.models.sample import Arrays
 from polylib.spread import Spread, serial
 
 REVISION = 1  # raise it when a change to the code alters what a job returns
 _LIBRARIES = ("lightgbm", "scikit-learn", "xgboost", "xgboost-cpu")
 
-Arrays = dict[str, NDArray[Any]]
 Name = TypeVar("Name", bound=Hashable)
 
 
@@ -38,7 +38,7 @@ class Inputs(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """A matrix whose first ``len(y)`` rows are labelled and whose first ``descriptors`` columns are not bits."""
+    """The first ``len(y)`` rows of ``x`` are labelled. Its columns are ``descriptors``, then bits."""
 
     x: NDArray[np.float32]
     y: NDArray[np.float64]
@@ -66,7 +66,7 @@ class Job:
 @dataclass
 class Fits:
     spread: Spread = serial
-    checkpoints: Checkpoints = field(default_factory=dict)
+    checkpoints: Checkpoints = field(default_factory=dict[str, bytes])
     _results: dict[str, Arrays] = field(default_factory=dict, init=False)
 
     def run(self, groups: Mapping[Name, Sequence[Job]]) -> dict[Name, list[Arrays]]:

@@ -1,11 +1,12 @@
 """scikit-learn's random forest, grown without sorting at any node.
 
 A study grows about a million trees on one sparse matrix, and scikit-learn sorts every column again at every
-node of each. Here the cells above their column's minimum are sorted once; a node owns a run of that list, scans
-it for the best split and divides it between its children. One deep tree also answers for every depth limit.
+node of each. Here the cells above their column's minimum are sorted once; a node owns a run of that list,
+scans it for the best split and divides it between its children. One deep tree also answers for every depth
+limit.
 
-The bootstrap samples, criterion, thresholds and stopping rules are scikit-learn's. Where several columns split a
-node equally well both choose among them at random, but not with the same random numbers.
+The bootstrap samples, criterion, thresholds and stopping rules are scikit-learn's. Where several columns
+split a node equally well both choose among them at random, but not with the same random numbers.
 """
 
 from collections.abc import Sequence
@@ -55,13 +56,9 @@ def _sorted_cells(x: NDArray[np.float32], floors: NDArray[np.float32]) -> NDArra
     order = np.lexsort((-x[rows, columns], columns))
     rows, columns = rows[order], columns[order]
     values = x[rows, columns].astype(np.float64)
-    ranks = np.cumsum(np.diff(values, prepend=0) < -_SAME_VALUE)
+    ranks: NDArray = np.cumsum(np.diff(values, prepend=0) < -_SAME_VALUE, dtype=np.uint64)
     ranks -= ranks[np.searchsorted(columns, columns)]
-    return (
-        columns.astype(np.uint64) << _COLUMN_SHIFT
-        | ranks.astype(np.uint64) << _ROW_BITS
-        | rows.astype(np.uint64)
-    )
+    return columns.astype(np.uint64) << _COLUMN_SHIFT | ranks << _ROW_BITS | rows.astype(np.uint64)
 
 
 @kernel
@@ -70,7 +67,7 @@ def _best_split(
 ) -> int:
     """The cell after which a split lowers the node's squared error most, or -1 if none is allowed."""
     best, bar, best_lot, best_at = -1.0, -1.0, np.uint64(0), -1
-    contrast = high_weight = high_rows = 0
+    contrast = high_weight = high_rows = np.int64(0)
     previous = np.uint64(0)
     for at in range(len(cells)):
         cell = cells[at]
@@ -93,7 +90,7 @@ def _best_split(
 
 
 @kernel
-def _keep_first(cells: NDArray, kept: NDArray, spare: NDArray) -> int:
+def _keep_first(cells: NDArray, kept: NDArray, spare: NDArray) -> np.int64:
     """Move the cells of the kept rows to the front, both parts staying in order, and count them."""
     front = back = np.uint64(0)
     for at in range(len(cells)):

@@ -37,7 +37,7 @@ class Findings:
 
 @dataclass(frozen=True)
 class Analysis:
-    """``run(subject, fits)`` asks ``fits`` for all that it needs, so it runs alone and repeats no other's work."""
+    """``run(subject, fits)`` asks ``fits`` for all that it needs, so it can run alone and repeats no fit."""
 
     name: str
     title: str

@@ -1,0 +1,1 @@
+"""The analyses of doi:10.3390/polym18182182, for its own data or for any table of one value a polymer."""

@@ -1,0 +1,126 @@
+"""The study's shortcuts give what the plain library calls give."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.model_selection import GridSearchCV, KFold, ParameterGrid
+
+from polylib.models.classical import CLASSICAL, column_medians
+from polylib.studies.fits import Problem
+from polylib.studies.forest import forest_predictions
+from polylib.studies.interpretable.protocol import QUICK, Protocol
+from polylib.studies.interpretable.regression import predictions, represented_columns, shap_values, tuned_fit
+
+TRAIN, TEST = np.arange(90), np.arange(90, 120)
+
+
+def data(seed, rows=120):
+    """Continuous columns, sparse counts, bits, a constant column and one in another's order."""
+    random = np.random.default_rng(seed)
+    smooth, counts = random.normal(size=(rows, 3)), random.poisson(0.7, (rows, 3))
+    x = np.column_stack([smooth, counts, np.ones(rows), 3 * smooth[:, 0], random.random((rows, 4)) < 0.3])
+    return x.astype(np.float32), x[:, 0] + x[:, 3] * x[:, 8] + random.normal(size=rows)
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 2**31), st.integers(1, 4), st.sampled_from([None, 2, 5]))
+def test_the_forest_is_scikit_learns_where_no_columns_tie(seed, min_leaf, depth):
+    x, y = data(seed)
+    x = x[:, [seed % 4]]
+    plain = RandomForestRegressor(8, min_samples_leaf=min_leaf, max_depth=depth, random_state=seed)
+    ours = forest_predictions(x[TRAIN], y[TRAIN], x[TEST], 8, min_leaf, [depth], seed)[0]
+    np.testing.assert_allclose(ours, plain.fit(x[TRAIN], y[TRAIN]).predict(x[TEST]), atol=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_forest_chooses_scikit_learns_columns(seed):
+    x, y = data(seed, 600)
+    plain = RandomForestRegressor(10, min_samples_leaf=25, max_depth=3, random_state=seed).fit(
+        x[:500], y[:500]
+    )
+    ours = forest_predictions(x[:500], y[:500], x[500:], 10, 25, [3], seed)[0]
+    np.testing.assert_allclose(ours, plain.predict(x[500:]), atol=1e-9)
+
+
+def test_tied_columns_are_chosen_equally_often():
+    x, y = np.repeat(np.float32([[0, 0], [1, 1]]), 10, axis=0), np.repeat([0.0, 1.0], 10)
+    assert forest_predictions(x, y, np.float32([[0, 1]]), 1000, 1, [None], 0)[0, 0] == pytest.approx(
+        0.5, abs=0.06
+    )
+
+
+def test_one_deep_forest_answers_for_a_shallow_one():
+    x, y = data(0)
+    shared = forest_predictions(x[TRAIN], y[TRAIN], x[TEST], 20, 1, [None, 5], 0)
+    np.testing.assert_array_equal(
+        shared[1], forest_predictions(x[TRAIN], y[TRAIN], x[TEST], 20, 1, [5], 0)[0]
+    )
+    assert not np.allclose(*shared)
+
+
+@pytest.mark.parametrize("estimator", ["xgboost", "lightgbm"])
+def test_tuning_equals_a_grid_search(estimator):
+    x, y = data(1)
+    candidates = QUICK.candidates(estimator)
+    search = GridSearchCV(
+        CLASSICAL[estimator].build({}, 42),
+        [{name: [value] for name, value in candidate.items()} for candidate in candidates],
+        cv=KFold(3, shuffle=True, random_state=42),
+        scoring="neg_mean_absolute_error",
+    ).fit(x[TRAIN], y[TRAIN])
+    ours = tuned_fit(Problem(x, y, 8), estimator, candidates, "combined", TRAIN, TEST, 3, 42)
+    assert ours["choice"] == search.best_index_
+    np.testing.assert_allclose(ours["predicted"], search.predict(x[TEST]), rtol=1e-6)
+
+
+def test_the_grids_are_in_scikit_learns_order():
+    for classical in CLASSICAL.values():
+        assert classical.candidates == list(ParameterGrid(dict(classical.grid)))
+
+
+@pytest.mark.parametrize("estimator", CLASSICAL)
+def test_held_out_rows_do_not_reach_imputation_pruning_or_tuning(estimator):
+    x, y = data(2)
+    x[::4, 1] = np.nan
+    other_x, other_y = x.copy(), y.copy()
+    other_x[TEST[3:]] = other_x[TEST[3:], :1] * 1000
+    other_y[TEST] = 0
+    first, second = (
+        tuned_fit(
+            Problem(*known, 8), estimator, QUICK.candidates(estimator), "pruned-combined", TRAIN, TEST, 2, 0
+        )
+        for known in ((x, y), (other_x, other_y))
+    )
+    np.testing.assert_allclose(first["predicted"][:3], second["predicted"][:3], rtol=1e-12)
+
+
+def test_medians_skip_what_is_missing():
+    columns = np.float32([[1, np.nan, 5], [np.nan, np.nan, 6], [3, np.nan, 10]])
+    assert list(column_medians(columns)) == [2, 0, 6]
+
+
+def test_pruning_drops_the_later_of_two_alike():
+    assert list(represented_columns(Problem(*data(3), 8), "pruned", TRAIN)) == list(range(7))
+
+
+def test_constant_features_predict_the_mean():
+    y = data(4)[1]
+    assert (
+        predictions("xgboost", [{}], np.ones((120, 3), np.float32), y, TRAIN, TEST, 0) == y[TRAIN].mean()
+    ).all()
+
+
+def test_shap_finds_the_descriptor_that_matters():
+    x = data(5)[0]
+    values = shap_values(Problem(x, 5.0 * x[:, 2], 8), {"n_estimators": 30}, 0)["values"]
+    assert np.abs(values).mean(axis=0).argmax() == 2
+
+
+@given(st.integers(20, 300), st.integers(0, 3))
+def test_folds_hold_out_each_polymer_of_a_subset_once(size, repeat):
+    splits = Protocol().splits(300, size, repeat)
+    held = np.concatenate([test for _, test in splits])
+    assert len(set(held)) == len(held) == size
+    assert all(set(train) == set(held) - set(test) for train, test in splits)
