@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 import pyarrow as pa
@@ -58,11 +59,11 @@ def monomer_batches(
     """``enumerate_monomers`` as a stream, and the unused monomers with their reasons."""
     from polylib.libraries.monomers import Candidate, Library
 
-    if isinstance(monomers, list | tuple):
-        texts = monomers
-    else:
+    if isinstance(monomers, str | Path) or hasattr(monomers, "columns"):
         table = open_table(monomers, column, kind="monomer")
         texts = table.read().cells[table.structure].drop_null().to_pylist()
+    else:
+        texts = [str(monomer).strip() for monomer in monomers]
     library = Library(texts, _listed(reactions))
     if next(iter(library), None) is None:
         reasons = "".join(f"\n  {text[:80]}: {why}" for text, why in islice(library.unused.items(), 10))

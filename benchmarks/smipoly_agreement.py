@@ -43,7 +43,12 @@ def main() -> None:
     theirs = open_table(locate("smipoly")).read().cells.to_pandas()
     theirs = with_ids(theirs[theirs["polym"].str.count(r"\*") == 2], "polym")
     theirs["class"] = theirs["polymer_class"] + theirs["mon2"].isna().map({True: ", one", False: ", two"})
-    print("\nSMiPoly's polymers, by class and number of monomers\n", overlap(theirs, "class", ours))
+    by_class = overlap(theirs, "class", ours)
+    # SMiPoly lists both regiochemistries of a pair, so also count the pairs for which one of them is ours.
+    matched = theirs.assign(ours=theirs["id"].isin(ours["id"]))
+    sets = matched.groupby(["class", "mon1", "mon2"], dropna=False)["ours"].any()
+    by_class["monomer_sets"] = sets.groupby("class").mean().round(3)
+    print("\nSMiPoly's polymers, by class and number of monomers\n", by_class)
     print("\nOur polymers, by reaction\n", overlap(ours, "reaction", theirs))
 
 

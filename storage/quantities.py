@@ -24,8 +24,8 @@ def _number_pattern(point: str, separator: str) -> str:
 _WITH_POINT = _number_pattern(".", ",")  # 1,234.5
 _WITH_COMMA = _number_pattern(",", ".")  # 1.234,5
 _SUPERSCRIPTS = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-", strict=True))
-_HERTZ = {"hz": 1.0, "khz": 1e3, "mhz": 1e6, "ghz": 1e9, "thz": 1e12}
-_UNIT = r"(?i:(?:[kmgt]|kilo|mega|giga|tera)?\s?(?:hz|hertz))"
+_HERTZ = {"h": 1.0, "k": 1e3, "m": 1e6, "g": 1e9, "t": 1e12}  # by the unit's first letter
+_UNIT = r"(?i:(?:(?:[kmgt]|kilo|mega|giga|tera)\s?)?(?:hz|hertz)|rad/s)"
 
 
 def numbers(cells: Cells) -> NDArray[np.float64]:
@@ -144,6 +144,8 @@ def _factors(units: pa.Array, missing: float) -> NDArray[np.float64]:
 def _factor(unit: str) -> float:
     if not re.fullmatch(_UNIT, unit):
         return np.nan
+    if unit.lower() == "rad/s":
+        return 1 / (2 * np.pi)
     if re.fullmatch(r"m\s?Hz", unit):  # dielectric spectra do reach down to millihertz
         return 1e-3
-    return 1.0 if unit[0] in "hH" else _HERTZ[unit[0].lower() + "hz"]
+    return _HERTZ[unit[0].lower()]

@@ -1,0 +1,100 @@
+import io
+import json
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from polylib.api.data import datasets
+from polylib.api.enumerate import enumerate_chains, enumerate_monomers
+from polylib.cli import data
+from polylib.cli.enumerate import command
+from polylib.errors import PolyscreenError
+from polylib.storage.tables import open_table
+
+STOCK = "name;SMILES\nglycol;OCCO\nadipic acid;OC(=O)CCCCC(=O)O\nglycerol;OCC(O)CO\n"
+
+
+def run(*arguments, code=0):
+    result = CliRunner().invoke(command, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result
+
+
+@pytest.fixture
+def stock(tmp_path):
+    (tmp_path / "stock.csv").write_text(STOCK)
+    return tmp_path / "stock.csv"
+
+
+def test_the_command_prints_what_the_api_returns():
+    printed = pd.read_csv(io.StringIO(run("--blocks", "2-3,5", "--forbid", "O-O", "--format", "csv").stdout))
+    assert printed.to_dict("list") == enumerate_chains([2, 3, 5], forbidden="O-O").to_dict("list")
+
+
+def test_own_blocks():
+    result = run("--blocks", 2, "--only", "ch2", "--add", "CF2=*C(F)(F)*", "--format", "json")
+    assert [row["sequence"] for row in json.loads(result.stdout)] == ["CH2-CH2", "CF2-CF2", "CH2-CF2"]
+
+
+def test_an_empty_library_keeps_its_columns():
+    assert enumerate_chains(2, {"O": "*O*"}, ["O-O"]).to_dict("list") == {"sequence": [], "smiles": []}
+
+
+@pytest.mark.parametrize("name", ["chains.csv", "chains.parquet"])
+def test_an_output_file_reads_back_as_a_pool(tmp_path, name):
+    run("--blocks", 7, "--output", tmp_path / name)
+    table = open_table(tmp_path / name)
+    assert (table.structure, len(table.read())) == ("smiles", 60_028)
+    assert [path.name for path in tmp_path.iterdir()] == [name]
+
+
+def test_monomers_and_routes_are_kept_and_the_unused_reported(stock, tmp_path):
+    result = run("--monomers", stock, "--reaction", "polyester", "--output", tmp_path / "made.csv")
+    assert "OCC(O)CO: too few reactive groups" in result.stderr
+    table = open_table(tmp_path / "made.csv")
+    assert table.structure == "smiles"
+    assert table.read().cells.drop_columns("smiles").to_pylist() == [
+        {"reaction": "polyester", "monomer_1": "OC(=O)CCCCC(=O)O", "monomer_2": "OCCO"}
+    ]
+
+
+def test_monomers_from_a_file_a_frame_or_a_list(stock):
+    frame = pd.read_csv(stock, sep=";")
+    for source in stock, frame, frame["SMILES"].tolist(), frame["SMILES"]:
+        made = enumerate_monomers(source)
+        assert made["reaction"].tolist() == ["polycarbonate", "polyester"]
+        assert list(made.attrs["unused"]) == ["OCC(O)CO"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--blocks", "four"], "--blocks takes"),
+        (["--only", "CF2"], "--add NAME=SMILES"),
+        (["--add", "*C(=O)O*"], "--add takes"),
+        (["--add", "CO=*CO*"], "already"),
+        (["--output", "chains.docx"], "parquet"),
+    ],
+)
+def test_mistakes_name_the_fix(arguments, message):
+    with pytest.raises(PolyscreenError, match=message):
+        run(*arguments)
+
+
+def test_options_that_do_not_go_together(stock):
+    assert "does not go with" in run("--monomers", stock, "--blocks", 4, code=2).stderr
+    assert "need --monomers" in run("--reaction", "romp", code=2).stderr
+    assert "overwrite" in run("--monomers", stock, "--output", stock, code=2).stderr
+    assert stock.read_text() == STOCK
+
+
+def test_monomers_that_make_nothing_say_why():
+    with pytest.raises(PolyscreenError, match="NCCN: the list holds no partner"):
+        enumerate_monomers(["NCCN"])
+
+
+def test_data_lists_the_sets_and_fetches_none_that_is_at_hand(public_data):
+    assert datasets()["path"].notna().all()
+    result = CliRunner().invoke(data.command, ["--fetch", "tg", "--format", "json"], catch_exceptions=False)
+    assert [row["path"] for row in json.loads(result.stdout)] == [str(public_data / "Polymer_Tg.csv")]
