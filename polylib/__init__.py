@@ -1,3 +1,56 @@
-"""polyscreen: screen polymer libraries for dielectrics."""
+"""polyscreen: screen polymer libraries for dielectrics.
+
+The functions here are the commands, taking and returning DataFrames. Each is imported on first use.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from polylib.errors import PolyscreenError
+
+if TYPE_CHECKING:
+    from polylib.api.data import datasets as datasets
+    from polylib.api.enumerate import enumerate_chains as enumerate_chains
+    from polylib.api.enumerate import enumerate_monomers as enumerate_monomers
+    from polylib.api.identify import identify as identify
+    from polylib.api.predict import predict as predict
+    from polylib.api.screen import screen as screen
+    from polylib.api.sql import list_models as list_models
+    from polylib.api.sql import list_runs as list_runs
+    from polylib.api.sql import sql as sql
+    from polylib.api.study import study as study
+    from polylib.api.tidy import tidy as tidy
+    from polylib.api.train import evaluate as evaluate
+    from polylib.api.train import train as train
+    from polylib.tasks.engine import engine as engine
 
 __version__ = "0.1.0"
+
+_MODULES = {
+    "datasets": "api.data",
+    "engine": "tasks.engine",
+    "enumerate_chains": "api.enumerate",
+    "enumerate_monomers": "api.enumerate",
+    "evaluate": "api.train",
+    "identify": "api.identify",
+    "list_models": "api.sql",
+    "list_runs": "api.sql",
+    "predict": "api.predict",
+    "screen": "api.screen",
+    "sql": "api.sql",
+    "study": "api.study",
+    "tidy": "api.tidy",
+    "train": "api.train",
+}
+__all__ = ["PolyscreenError"]
+__all__.extend(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'polylib' has no attribute {name!r}")
+    return getattr(import_module(f"polylib.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -16,3 +16,34 @@ def public_data():
         return Path(folder).resolve()
     stop = pytest.fail if os.environ.get("CI") else pytest.skip
     return stop("needs the public data sets: run `polyscreen data --fetch` and set POLYSCREEN_DATA")
+
+
+@pytest.fixture(scope="session")
+def engine():
+    """One real Prefect server and Dask cluster, which every call in this process then shares."""
+    import polylib
+
+    with polylib.engine(workers=2):
+        yield
+
+
+@pytest.fixture(autouse=True)
+def store(tmp_path, monkeypatch):
+    """Each test has a default store of its own, which does not exist yet."""
+    monkeypatch.setenv("POLYSCREEN_STORE", str(tmp_path / "store"))
+    return tmp_path / "store"
+
+
+@pytest.fixture
+def cli():
+    """Runs a command in this process, checks its exit code, and gives click's result."""
+    from click.testing import CliRunner
+
+    from polylib.cli.main import main
+
+    def run(*arguments, code=0, input=None):
+        result = CliRunner().invoke(main, list(map(str, arguments)), input=input, catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        return result
+
+    return run

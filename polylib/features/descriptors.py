@@ -191,9 +191,15 @@ def describe_chain(
         out.backbone_cis += along * bond.geometry / length
         if along and not bond.ring:
             exits[first.position] = True
-        if bond.order != 1 or bond.ring or not (_turns(atoms[bond.first], first) and _turns(atoms[bond.second], second)):
+        if (
+            bond.order != 1
+            or bond.ring
+            or not (_turns(atoms[bond.first], first) and _turns(atoms[bond.second], second))
+        ):
             continue
-        if _is_amide(atoms[bond.first], first, atoms[bond.second]) or _is_amide(atoms[bond.second], second, atoms[bond.first]):
+        if _is_amide(atoms[bond.first], first, atoms[bond.second]) or _is_amide(
+            atoms[bond.second], second, atoms[bond.first]
+        ):
             continue
         rotors += 1
         out.side_rotors += (not along) / count

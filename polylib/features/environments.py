@@ -1,15 +1,17 @@
 """The fingerprint of the endless chain: what each atom sees around it.
 
 Refining each atom's label by its neighbours' on the periodic graph gives the circular environments of Rogers
-and Hahn (2010) for an infinite chain, at the cost of one unit. A key's top four bits name its channel.
+and Hahn (2010) for an infinite chain, at the cost of one unit.
 """
 
 import numpy as np
 
+from polylib.features.table import CHANNEL_SHIFT
+from polylib.identity.reasons import MAX_NEIGHBOURS
 from polylib.jit import find_slot, hash_table, kernel, mix
 
 CHANNELS = (
-    "elements",
+    "bonds",
     "atoms",
     "radius 1",
     "radius 2",
@@ -20,21 +22,25 @@ CHANNELS = (
     "skeleton, radius 2",
     "backbone pairs",
 )
-CHANNEL_SHIFT = 28
 _ATOM_CHANNELS = len(CHANNELS) - 1
 _FARTHEST_PAIR = 5
-KEYS_PER_ATOM = _ATOM_CHANNELS + _FARTHEST_PAIR - 1
+_BOND_ROWS = _ATOM_CHANNELS + _FARTHEST_PAIR - 1
+KEYS_PER_ATOM = _BOND_ROWS + MAX_NEIGHBOURS - 1
 
 
 @kernel
-def environments(atoms: np.ndarray, bonds: np.ndarray, sites: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+def environments(
+    atoms: np.ndarray, bonds: np.ndarray, sites: np.ndarray, neighbours: np.ndarray
+) -> np.ndarray:
     """The keys that each atom contributes, (KEYS_PER_ATOM, atoms); 0 where it contributes none."""
     count = len(atoms)
     labels, shapes = np.empty((4, count), np.uint64), np.empty((3, count), np.uint64)
     for here, atom in enumerate(atoms):
         site = sites[here]
         shapes[0, here] = mix(site.degree + 16 * min(site.ring, 8), atom.aromatic + 2 * (site.depth == 0))
-        kind = atom.element + 256 * (atom.hydrogens + 16 * (atom.valence + 32 * (atom.aromatic + 2 * atom.charge)))
+        kind = atom.element + 256 * (
+            atom.hydrogens + 16 * (atom.valence + 32 * (atom.aromatic + 2 * atom.charge))
+        )
         labels[0, here] = mix(kind, site.degree + 16 * (site.ring > 0))
     for table in (labels, shapes):
         for radius in range(1, len(table)):
@@ -48,13 +54,21 @@ def environments(atoms: np.ndarray, bonds: np.ndarray, sites: np.ndarray, neighb
 
     keys = np.zeros((KEYS_PER_ATOM, count), np.uint32)
     for here, atom in enumerate(atoms):
-        keys[0, here] = _key(0, mix(np.int64(atom.element), np.int64(atom.valence > sites[here].degree)))
+        for slot in range(sites[here].degree):
+            other, order = (
+                atoms[neighbours[here, slot].atom].element,
+                bonds[neighbours[here, slot].bond].order,
+            )
+            pair = min(atom.element, other) + 256 * np.int64(max(atom.element, other))
+            keys[_BOND_ROWS + slot - 1 if slot else 0, here] = _key(0, mix(pair, np.int64(order)))
         for radius in range(4):
             keys[1 + radius, here] = _key(1 + radius, labels[radius, here])
         for radius in range(3):
-            keys[5 + radius, here] = _key(5 + radius, mix(labels[radius, here], np.int64(sites[here].depth == 0)))
+            keys[5 + radius, here] = _key(
+                5 + radius, mix(labels[radius, here], np.int64(sites[here].depth == 0))
+            )
         keys[8, here] = _key(8, shapes[2, here])
-    _pair_backbone_groups(atoms, sites, neighbours, labels[0], keys[_ATOM_CHANNELS:])
+    _pair_backbone_groups(atoms, sites, neighbours, labels[0], keys[_ATOM_CHANNELS:_BOND_ROWS])
     return keys
 
 
@@ -66,7 +80,11 @@ def _pair_backbone_groups(
     length = 0
     for site in sites:
         length = max(length, site.position + 1)
-    steps, owners, ringed = np.zeros(length, np.uint64), np.zeros(length, np.int64), np.zeros(length, np.bool_)
+    steps, owners, ringed = (
+        np.zeros(length, np.uint64),
+        np.zeros(length, np.int64),
+        np.zeros(length, np.bool_),
+    )
     for here, site in enumerate(sites):
         if site.position < 0:
             continue

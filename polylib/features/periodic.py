@@ -2,7 +2,13 @@
 
 import numpy as np
 
-from polylib.features.descriptors import DESCRIPTORS, MEANINGS, describe_chain, describe_groups, describe_matter
+from polylib.features.descriptors import (
+    DESCRIPTORS,
+    MEANINGS,
+    describe_chain,
+    describe_groups,
+    describe_matter,
+)
 from polylib.features.environments import KEYS_PER_ATOM, environments, tally
 from polylib.features.huckel import MEMO_SLOTS, describe_levels
 from polylib.features.table import Features, FeatureSet

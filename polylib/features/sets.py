@@ -3,8 +3,6 @@
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
-from polylib.errors import PolyscreenError
-
 if TYPE_CHECKING:
     from polylib.features.table import FeatureSet
 
@@ -16,6 +14,4 @@ FEATURE_SETS = {
 
 
 def feature_set(name: str) -> "FeatureSet":
-    if name not in FEATURE_SETS:
-        raise PolyscreenError(f"unknown feature set {name!r}: choose from {', '.join(FEATURE_SETS)}")
     return resolve_name(FEATURE_SETS[name])

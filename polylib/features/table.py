@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 if TYPE_CHECKING:
     from polylib.identity.polymers import Polymers
+
+CHANNEL_SHIFT = 28  # a key's top four bits name its channel: the kind of fragment that it stands for
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,15 @@ class Features:
     @property
     def amounts(self) -> NDArray[np.float32]:
         return self.counts / np.repeat(self.size.astype(np.float32), np.diff(self.offsets))
+
+    @classmethod
+    def joined(cls, pieces: Sequence[Features]) -> Features:
+        offsets = np.cumsum(np.concatenate([[0], *(np.diff(piece.offsets) for piece in pieces)]))
+        arrays = {
+            name: np.concatenate([getattr(piece, name) for piece in pieces])
+            for name in ("descriptors", "keys", "counts", "size")
+        }
+        return cls(offsets=offsets, **arrays)
 
     def take(self, rows: NDArray[np.integer]) -> Features:
         lengths = np.diff(self.offsets)[rows]

@@ -27,7 +27,13 @@ def canonical_unit(binary: np.ndarray) -> tuple[int, np.ndarray, np.ndarray, np.
     if status == OK:
         status, cuts = _close_chain(atoms, links)
     if status != OK:
-        return status, np.empty(0, np.uint8), graph_atoms.view(np.uint8), graph_bonds.view(np.uint8), np.uint64(0)
+        return (
+            status,
+            np.empty(0, np.uint8),
+            graph_atoms.view(np.uint8),
+            graph_bonds.view(np.uint8),
+            np.uint64(0),
+        )
 
     members, starts = _gather_segments(atoms, links, cuts)
     colours = np.zeros((2, len(atoms)), np.uint64)  # read forwards, read backwards
@@ -58,7 +64,9 @@ def canonical_unit(binary: np.ndarray) -> tuple[int, np.ndarray, np.ndarray, np.
         roots.append(root)
     tail = _entry(links, cuts, (first + heading * (length - 1)) % len(cuts), -heading)
 
-    text, atom_count, bond_count = write(atoms, links, colours[way], roots, tail, heading, graph_atoms, graph_bonds)
+    text, atom_count, bond_count = write(
+        atoms, links, colours[way], roots, tail, heading, graph_atoms, graph_bonds
+    )
     return OK, text, graph_atoms[:atom_count].view(np.uint8), graph_bonds[:bond_count].view(np.uint8), digest
 
 
@@ -189,7 +197,9 @@ def _least_rotation(
             after_acyl = before.element == 6 and before.valence > before.degree and not before.aromatic
             awkward = 2 if entry.element == 6 else 0 if after_acyl else 1
             size = min(starts[segment + 1] - starts[segment], 63)
-            keys[way, segment] = np.uint64(64 * awkward + size) << np.uint64(56) | codes[way, segment] >> np.uint64(8)
+            keys[way, segment] = np.uint64(64 * awkward + size) << np.uint64(56) | codes[
+                way, segment
+            ] >> np.uint64(8)
     best_way, best_first = 0, 0
     for way in range(2):
         for first in range(length):

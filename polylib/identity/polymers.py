@@ -97,4 +97,6 @@ def _identify_one(text: str | None) -> tuple[object, ...]:
 def _records(column: pa.ChunkedArray, record: np.dtype) -> tuple[np.ndarray, NDArray[np.int64]]:
     cells = column.to_pylist()
     lengths = np.fromiter(map(len, cells), np.int64, len(cells))
-    return np.frombuffer(b"".join(cells), record), np.concatenate(([0], np.cumsum(lengths))) // record.itemsize
+    return np.frombuffer(b"".join(cells), record), np.concatenate(
+        ([0], np.cumsum(lengths))
+    ) // record.itemsize

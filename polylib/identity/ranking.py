@@ -83,7 +83,9 @@ def _first_colours(
     colours = np.empty(len(members), np.uint64)
     for place, here in enumerate(members):
         atom = atoms[here]
-        kind = atom.element + 256 * (atom.hydrogens + 16 * (atom.valence + 32 * (atom.stereo + 4 * atom.charge)))
+        kind = atom.element + 256 * (
+            atom.hydrogens + 16 * (atom.valence + 32 * (atom.stereo + 4 * atom.charge))
+        )
         colours[place] = mix(kind, np.int64(atom.isotope))
     return colours, _refine(atoms, links, members, colours, heading, table, _count_classes(colours, table))
 
@@ -104,7 +106,9 @@ def _refine(
         for place in range(len(members)):
             before[place] = colours[place]
         for place, here in enumerate(members):
-            around = np.uint64(sign(atoms, links, np.int64(here), before, heading) if atoms[here].stereo else 0)
+            around = np.uint64(
+                sign(atoms, links, np.int64(here), before, heading) if atoms[here].stereo else 0
+            )
             for slot in range(atoms[here].degree):
                 link = links[here, slot]
                 around += mix(colour_beyond(atoms, link, before, heading), link.order + 8 * link.ring)
@@ -128,7 +132,12 @@ def _count_classes(colours: np.ndarray, table: np.ndarray) -> int:
 
 @kernel
 def _next_tie(
-    atoms: np.ndarray, links: np.ndarray, members: np.ndarray, colours: np.ndarray, heading: int, table: np.ndarray
+    atoms: np.ndarray,
+    links: np.ndarray,
+    members: np.ndarray,
+    colours: np.ndarray,
+    heading: int,
+    table: np.ndarray,
 ) -> tuple[np.uint64, bool, bool]:
     """The class to split next: beside an unsettled stereo mark if any is, then the smallest."""
     table.fill(0)

@@ -60,7 +60,9 @@ def grow_tree(
 
 
 @kernel
-def _next_slot(atoms: np.ndarray, links: np.ndarray, colours: np.ndarray, roles: np.ndarray, here: int) -> int:
+def _next_slot(
+    atoms: np.ndarray, links: np.ndarray, colours: np.ndarray, roles: np.ndarray, here: int
+) -> int:
     """The unused link to follow next. Going round a fused system's rim keeps its rings readable."""
     best, best_key = -1, (0, np.uint64(0))
     for slot in range(atoms[here].degree):
@@ -73,7 +75,12 @@ def _next_slot(atoms: np.ndarray, links: np.ndarray, colours: np.ndarray, roles:
 
 @kernel
 def place_slashes(
-    atoms: np.ndarray, links: np.ndarray, roles: np.ndarray, orders: np.ndarray, reached: np.ndarray, head: int
+    atoms: np.ndarray,
+    links: np.ndarray,
+    roles: np.ndarray,
+    orders: np.ndarray,
+    reached: np.ndarray,
+    head: int,
 ) -> np.ndarray:
     """For each link, +1 if it is written rising from its atom, -1 if falling, 0 if it has no slash."""
     slashes, done = np.zeros(links.shape, np.int8), np.zeros(len(atoms), np.bool_)

@@ -8,7 +8,10 @@ from polylib.identity.traversal import CHILD, END, PARENT, RING, grow_tree, plac
 from polylib.jit import kernel
 
 _SYMBOLS = np.array(
-    [list(Chem.GetPeriodicTable().GetElementSymbol(number).ljust(2, "\0").encode()[:2]) for number in range(119)],
+    [
+        list(Chem.GetPeriodicTable().GetElementSymbol(number).ljust(2, "\0").encode()[:2])
+        for number in range(119)
+    ],
     np.uint8,
 )
 _STAR, _DOT, _OPEN, _CLOSE, _LEFT, _RIGHT, _AT, _H, _PLUS, _MINUS, _PERCENT, _ZERO = b"*.()[]@H+-%0"

@@ -120,7 +120,9 @@ def test_a_reject_says_why(text, reason):
 
 
 @settings(max_examples=500)
-@given(st.lists(st.sampled_from([*"CNOcns()=#12/\\.-", "[C@H]", "[H]", "[nH]", "[O-]", "[Na+]"]), max_size=12))
+@given(
+    st.lists(st.sampled_from([*"CNOcns()=#12/\\.-", "[C@H]", "[H]", "[nH]", "[O-]", "[Na+]"]), max_size=12)
+)
 def test_any_text_is_a_polymer_or_a_reject(tokens):
     (row,) = identify([spell(tokens)]).table.to_pylist()
     assert (row["polymer_id"] is None) != (row["reason"] is None)

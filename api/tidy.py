@@ -1,0 +1,39 @@
+"""Remove old runs, and compact the store."""
+
+from collections.abc import Iterable
+
+from polylib.api.arguments import StoreLocation, listed
+from polylib.errors import PolyscreenError
+from polylib.storage.catalog import Catalog
+from polylib.storage.locking import writing
+from polylib.storage.runs import find_run
+from polylib.storage.store import Store
+from polylib.storage.upkeep import compact_shards, drop_runs, sweep
+
+
+def tidy(
+    remove: str | Iterable[str] = (),
+    *,
+    keep: int | None = None,
+    compact: bool = False,
+    store: StoreLocation = None,
+) -> int:
+    """Remove the named runs, or all but the latest `keep`. Returns the bytes freed.
+
+    Features and predictions stay for later runs, unless `compact` finds that no remaining run has their polymers.
+    """
+    store = Store(store)
+    if not store.check_format():
+        raise PolyscreenError(f"There is no store at {store}. Name one with --store.")
+    if keep is not None and keep < 1:
+        raise PolyscreenError("--keep must be at least 1.")
+    with writing(store) as still_held:
+        before, catalog = store.fs.du(store.url), Catalog.load(store)
+        named = [find_run(store, catalog, run_id).run_id for run_id in listed(remove)]
+        drop_runs(store, catalog, {*named, *(catalog.runs[:-keep] if keep else ())})
+        if compact:
+            compact_shards(store, catalog)
+        still_held()
+        catalog.save(store)  # first, so that an interruption leaves only unused files behind
+        sweep(store, catalog)
+        return max(before - store.fs.du(store.url), 0)

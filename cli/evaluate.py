@@ -1,0 +1,44 @@
+"""polyscreen evaluate"""
+
+import json
+from typing import Any
+
+import click
+
+from polylib.cli.options import (
+    choice,
+    engine_options,
+    format_option,
+    label_options,
+    model_options,
+    store_option,
+)
+
+
+@click.command("evaluate")
+@click.argument("data")
+@label_options
+@click.option(
+    "--folds", type=click.IntRange(min=2), default=5, show_default=True, metavar="K", help="Outer folds."
+)
+@choice("--split", ("polymer", "point", "cluster"), "What is held out together.")
+@model_options
+@engine_options
+@store_option
+@format_option
+def command(format: str, store: str | None, **arguments: Any) -> None:
+    """Say how good a model of a table would be, by nested cross-validation."""
+    import pyarrow as pa
+
+    from polylib.api.train import evaluate
+    from polylib.cli.output import emit, records
+
+    table = pa.Table.from_pandas(evaluate(**arguments))
+    if format == "json" and len(table) == 1:
+        click.echo(json.dumps(next(records(table))))
+    elif format == "table":
+        measures = table.column_names[table.column_names.index("r2") :]
+        columns = {row["target"]: [row[measure] for measure in measures] for row in records(table)}
+        emit(pa.table({"measure": measures} | columns), format)
+    else:
+        emit(table, format)

@@ -1,0 +1,57 @@
+"""The `polyscreen` command."""
+
+import os
+import signal
+import sys
+from importlib import import_module
+
+import click
+
+from polylib import __version__
+from polylib.errors import PolyscreenError
+
+# In the order of a day's work. Each is a module of this package with a `command`.
+COMMANDS = (
+    "screen",
+    "sql",
+    "identify",
+    "predict",
+    "train",
+    "evaluate",
+    "study",
+    "enumerate",
+    "runs",
+    "models",
+    "data",
+)
+
+
+class _Commands(click.Group):
+    def list_commands(self, context: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        return import_module(f"polylib.cli.{name}").command if name in COMMANDS else None
+
+    def invoke(self, context: click.Context) -> object:
+        try:
+            return super().invoke(context)
+        except BrokenPipeError:  # the reader, such as `head`, has had enough
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return None
+        except (PolyscreenError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+        except KeyboardInterrupt:
+            click.echo("Interrupted. Finished work is kept: the same command resumes it.", err=True)
+            context.exit(128 + signal.SIGINT)
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
+@click.version_option(__version__, prog_name="polyscreen")
+@click.option("--store", metavar="DIR", hidden=True)
+def main(store: str | None) -> None:
+    """Screen polymer libraries for dielectrics. To see it work, run `polyscreen screen`."""
+    if store:  # it may stand before the command as well as after it
+        os.environ["POLYSCREEN_STORE"] = store

@@ -1,0 +1,69 @@
+"""polyscreen models"""
+
+import json
+from pathlib import Path
+
+import click
+
+from polylib.cli.options import engine_options, format_option, store_option
+from polylib.errors import PolyscreenError
+
+
+@click.command("models")
+@click.argument("names", nargs=-1, metavar="[NAME]...")
+@click.option(
+    "--refit",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Fit the built-in models again, into this folder.",
+)
+@engine_options
+@store_option
+@format_option
+def command(
+    names: tuple[str, ...],
+    refit: Path | None,
+    workers: int | None,
+    scheduler: str | None,
+    store: str | None,
+    format: str,
+) -> None:
+    """List the models, or show the whole card of each NAME or model id."""
+    if refit:
+        from polylib.api.refit import refit_builtin
+
+        click.echo("\n".join(map(str, refit_builtin(names, refit, workers, scheduler))))
+        return
+
+    import pyarrow as pa
+
+    from polylib.api.sql import MODELS
+    from polylib.cli.output import emit
+    from polylib.storage.queries import query
+    from polylib.storage.store import Store
+
+    if not names:
+        table = query(Store(store), MODELS)
+        emit(table.drop_columns(["credit", "terms"]) if format == "table" else table, format)
+        if format == "table":
+            click.echo(
+                "\n`polyscreen models NAME` shows a whole card, with its data's credit and terms.", err=True
+            )
+        return
+    rows = query(Store(store), "SELECT name, model_id, current, card FROM models").to_pylist()
+    known = {row["name"].lower() if row["current"] else "": row for row in rows} | {
+        row["model_id"]: row for row in rows
+    }
+    if unknown := [name for name in names if name.lower() not in known]:
+        raise PolyscreenError(f"There is no model {unknown[0]!r}. `polyscreen models` lists them.")
+    cards = [json.loads(known[name.lower()]["card"]) for name in names]
+    if format == "json":
+        click.echo(json.dumps(cards, indent=1))
+        return
+    entries = [
+        {"model": card["name"], "entry": key, "value": str(value)}
+        for card in cards
+        for key, value in (card | card["accuracy"] | {"anchor": (card["anchor"] or {}).get("credit")}).items()
+        if key not in ("name", "accuracy") and value not in (None, "", {})
+    ]
+    emit(pa.Table.from_pylist(entries), format)

@@ -1,0 +1,72 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from polylib.features.sets import FEATURE_SETS
+from polylib.models.estimators import ESTIMATORS
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def _together(*options: Decorator) -> Decorator:
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return decorate
+
+
+def choice(name: str, choices: Any, description: str) -> Decorator:
+    """The first choice is the default."""
+    kind = click.Choice(list(choices), case_sensitive=False)
+    return click.option(name, type=kind, default=next(iter(choices)), show_default=True, help=description)
+
+
+format_option = choice("--format", ("table", "csv", "json"), "How to print the data.")
+store_option = click.option(
+    "--store",
+    metavar="DIR",
+    help="A folder or fsspec URL.  [default: $POLYSCREEN_STORE or ./polyscreen-store]",
+)
+run_option = click.option(
+    "--run", metavar="ID", help="A run's id, or its start or end.  [default: the latest]"
+)
+column_option = click.option("--column", help="The column of structures.  [default: found by its content]")
+engine_options = _together(
+    click.option(
+        "--workers", type=click.IntRange(min=1), metavar="N", help="Local processes.  [default: one a core]"
+    ),
+    click.option("--scheduler", metavar="ADDRESS", help="Use this Dask scheduler and its workers."),
+)
+label_options = _together(
+    click.option(
+        "--target",
+        multiple=True,
+        required=True,
+        metavar="COLUMN",
+        help="A column, or a property of a long table. Repeatable.",
+    ),
+    click.option(
+        "--where",
+        multiple=True,
+        metavar="CONDITION",
+        help="Keep only rows like 'source=lab' or 'temp<=30'. Repeatable.",
+    ),
+    column_option,
+    click.option("--frequency-column", metavar="COLUMN", help="Each label's frequency."),
+    click.option(
+        "--frequency-unit",
+        metavar="UNIT",
+        help="[default: as the cells, the header or a unit column say; else Hz]",
+    ),
+)
+model_options = _together(
+    choice("--features", FEATURE_SETS, "The feature set."),
+    choice("--estimator", ESTIMATORS, "The estimator."),
+    click.option("--seed", type=int, default=42, show_default=True, help="For folds and bootstrap draws."),
+    click.option("--minimum", type=float, help="A physical floor under predictions and their bounds."),
+)

@@ -1,0 +1,54 @@
+"""polyscreen predict"""
+
+from pathlib import Path
+
+import click
+
+from polylib.cli.options import column_option, format_option, store_option
+from polylib.errors import PolyscreenError
+
+
+@click.command("predict")
+@click.argument("structures", nargs=-1, metavar="[STRUCTURE]...")
+@click.option("--input", "file", metavar="FILE", help="Take the structures from a file.")
+@click.option("--property", "properties", multiple=True, metavar="NAME", help="Repeatable.  [default: all]")
+@click.option(
+    "--frequency",
+    "frequencies",
+    multiple=True,
+    metavar="HZ",
+    help="As 1e3 or '1 kHz'. Repeatable.  [default: 100]",
+)
+@column_option
+@store_option
+@format_option
+def command(
+    structures: tuple[str, ...],
+    file: str | None,
+    properties: tuple[str, ...],
+    frequencies: tuple[str, ...],
+    column: str | None,
+    store: str | None,
+    format: str,
+) -> None:
+    """Predict properties, each with a 95% interval.
+
+    A STRUCTURE is a SMILES with two * ends, in quotes, or a block sequence such as CH2-CO-NH-CS.
+    """
+    from polylib.api.predict import prediction_batches
+    from polylib.cli.output import emit
+
+    if bool(structures) == bool(file):
+        raise click.UsageError("Give either structures or --input FILE.")
+    if file:
+        emit(
+            prediction_batches(file if file == "-" else Path(file), properties, frequencies, column, store),
+            format,
+        )
+        return
+    tables = list(prediction_batches(structures, properties, frequencies, column, store))
+    if all(table["value"].null_count == len(table) for table in tables):
+        raise PolyscreenError(f"{structures[0][:200]!r}: {tables[0]['reason'][0].as_py()}.")
+    if format == "table" and all(table["reason"].null_count == len(table) for table in tables):
+        tables = [table.drop_columns(["model_id", "reason"]) for table in tables]
+    emit(tables, format)

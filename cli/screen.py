@@ -1,0 +1,107 @@
+"""polyscreen screen"""
+
+from __future__ import annotations
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from polylib.cli.options import column_option, engine_options, format_option, store_option
+from polylib.screening.recipe import BUILTIN_RECIPES, DEFAULT_RECIPE
+
+if TYPE_CHECKING:
+    from polylib.api.screen import Screened
+
+_SHOWN = 15
+
+
+@click.command("screen")
+@click.argument("pools", nargs=-1, metavar="[POOL]...", type=click.Path(allow_dash=True))
+@click.option(
+    "--recipe",
+    default=DEFAULT_RECIPE,
+    metavar="NAME|FILE",
+    help=f"{', '.join(BUILTIN_RECIPES)} or a TOML file.",
+    show_default=True,
+)
+@click.option(
+    "--top",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help=f"Nominations to print.  [default: {_SHOWN} in a table, else all]",
+)
+@column_option
+@engine_options
+@store_option
+@format_option
+def command(
+    pools: tuple[str, ...],
+    recipe: str,
+    top: int | None,
+    column: str | None,
+    workers: int | None,
+    scheduler: str | None,
+    store: str | None,
+    format: str,
+) -> None:
+    """Screen files of repeat units and print the shortlist.
+
+    With no POOL, it screens every chain of four to six of the seven standard blocks.
+    """
+    from polylib.api.screen import screen
+    from polylib.cli.output import emit
+    from polylib.storage.queries import stream
+
+    files = [pool if pool == "-" else Path(pool) for pool in pools]
+    result = screen(files or None, recipe, column=column, store=store, workers=workers, scheduler=scheduler)
+    click.echo(_funnel(result), err=format != "table")
+    if format == "table":
+        _print_tables(result, _SHOWN if top is None else top, store)
+        return
+    with stream(
+        result.store, f"FROM nominations LIMIT {'ALL' if top is None else top}", result.run.run_id
+    ) as batches:
+        emit(batches, format)
+
+
+def _funnel(result: Screened) -> str:
+    counts = result.run.counts
+    return (
+        f"Run {result.run.run_id}, recipe {result.run.recipe.name}\n"
+        f"{counts['rows']:,} rows, {counts['rejected']:,} rejected, {counts['polymers']:,} distinct polymers: "
+        f"{counts['in_training']:,} in training, {counts['out_of_domain']:,} more out of domain, "
+        f"{counts['eligible']:,} eligible, {counts['nominated']:,} nominated"
+    )
+
+
+def _print_tables(result: Screened, top: int, store: str | None) -> None:
+    from polylib.cli.output import emit
+    from polylib.storage.database import name
+    from polylib.storage.queries import query
+    from polylib.storage.selection import meets, ranking
+
+    recipe, counts = result.run.recipe, result.run.counts
+    columns = ", ".join(
+        name(quantity.column + end) for quantity in recipe.decisive for end in ("", "_lower", "_upper")
+    )
+    shortlist = f"SELECT rank, {columns}, probability, pareto, psmiles FROM nominations LIMIT {top}"
+    click.echo("\nShortlist, with 95% intervals")
+    emit(query(result.store, shortlist, result.run.run_id), "table")
+    click.echo(f"\nThresholds: nominated by point value, and confident at the 95% bound; best {recipe.rank}")
+    emit(query(result.store, "SELECT * EXCLUDE (run_id) FROM thresholds", result.run.run_id), "table")
+
+    shown = f"SELECT psmiles, {', '.join(name(quantity.column) for quantity in recipe.decisive)}, probability"
+    if counts["nominated"]:
+        advice, next_query = (
+            "the surest nominations",
+            f"{shown} FROM nominations WHERE {meets(recipe, True)} ORDER BY {ranking(recipe)}",
+        )
+    else:
+        advice, next_query = (
+            "the nearest misses",
+            f"{shown}, in_domain FROM candidates ORDER BY in_domain DESC, probability DESC",
+        )
+    words = ["polyscreen", "sql", f"{next_query} LIMIT 10", *(["--store", store] if store else [])]
+    click.echo(f"\nTry next, for {advice}:\n  {shlex.join(words)}")

@@ -1,0 +1,33 @@
+"""polyscreen train"""
+
+from typing import Any
+
+import click
+
+from polylib.cli.options import engine_options, format_option, label_options, model_options, store_option
+
+
+@click.command("train")
+@click.argument("data")
+@label_options
+@click.option("--name", multiple=True, help="The property's name, for each target.  [default: the target's]")
+@click.option("--unit", multiple=True, help="For each target.  [default: what its header has in brackets]")
+@model_options
+@click.option("--members", type=int, default=32, show_default=True, help="Of the bootstrap ensemble.")
+@engine_options
+@store_option
+@format_option
+def command(format: str, **arguments: Any) -> None:
+    """Make a property from a table of measurements, for `predict` and for recipes."""
+    import pyarrow as pa
+
+    from polylib.api.train import train
+    from polylib.cli.output import emit
+
+    table = pa.Table.from_pandas(train(**arguments))
+    emit(
+        table.select(["name", "model_id", "unit", "polymers", "r2", "rmse", "mae", "coverage"])
+        if format == "table"
+        else table,
+        format,
+    )

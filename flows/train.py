@@ -1,0 +1,29 @@
+"""Train models, and tell how good they would be."""
+
+from prefect import flow
+
+from polylib.models.metrics import HeldOut
+from polylib.models.model import Model
+from polylib.models.options import ModelOptions
+from polylib.tasks.parcels import Parcel
+from polylib.tasks.train import featurize_labels, fit_model, validate
+from polylib.tasks.verify import check_workers
+
+
+@flow(name="train", validate_parameters=False, persist_result=False)
+def train_flow(targets: Parcel) -> list[Model]:
+    """`targets` holds a provenance, labels and options for each model; a parcel never reaches the server."""
+    check_workers()
+    return [
+        fit_model(provenance, labelled, featurize_labels(labelled, options), options)
+        for provenance, labelled, options in targets.open()
+    ]
+
+
+@flow(name="evaluate", validate_parameters=False, persist_result=False)
+def evaluate_flow(targets: Parcel, options: ModelOptions, folds: int, split: str) -> list[list[HeldOut]]:
+    """`targets` holds the labels of each."""
+    check_workers()
+    return [
+        validate(featurize_labels(labelled, options), options, folds, split) for labelled in targets.open()
+    ]

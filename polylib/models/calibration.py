@@ -1,0 +1,72 @@
+"""Turn forecasts into 95% intervals and domain flags, by what held-out errors looked like.
+
+The variance is a positive mix of the forecast's signals: a constant, the distance from the training data, the
+bootstrap spread and the estimator's own. The mix is fitted to out-of-fold errors, and then scaled by their
+conformal quantile, so that coverage does not rest on the errors being Gaussian.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polylib.models.curves import Floats
+from polylib.models.ensemble import Forecast
+from polylib.models.sample import Arrays
+
+LEVEL, Z = 0.95, 1.959964
+_UNLIKE_SHARE = 0.03  # of held-out polymers are less similar to training than the domain's threshold
+_PRIOR_WIDTH = 1.5  # of each log weight around an equal share; it keeps every signal in play on small sets
+
+
+@dataclass(frozen=True)
+class Predictions:
+    value: Floats
+    sigma: Floats
+    lower: Floats
+    upper: Floats
+    similarity: NDArray[np.float32]
+    in_domain: NDArray[np.bool_]
+
+
+def calibrate(held_out: Forecast, truth: Floats) -> Arrays:
+    from scipy.optimize import minimize
+
+    errors = np.abs(truth - held_out.centre)
+    factors = held_out.logarithmic & (truth > 0)
+    errors[factors] = held_out.centre[factors] * np.abs(np.log(truth[factors] / held_out.centre[factors]))
+    errors = np.maximum(errors, 1e-6 * truth.std())
+    sizes = held_out.signals.mean(axis=0)
+    equal_share = np.mean(errors**2) / len(sizes) / np.where(sizes > 0, sizes, np.inf)
+
+    def cost(logarithms: Floats) -> tuple[float, Floats]:
+        """Laplace's likelihood, so that a few wrong labels do not decide the mix."""
+        parts = held_out.signals * equal_share * np.exp(logarithms)
+        variance = parts.sum(axis=1)
+        ratios, surprise = errors * np.sqrt(2 / variance), logarithms / _PRIOR_WIDTH
+        slope = ((1 - ratios) / (2 * variance)) @ parts + surprise / _PRIOR_WIDTH
+        return (np.log(variance) / 2 + ratios).sum() + surprise @ surprise / 2, slope
+
+    start = np.zeros(len(sizes))
+    mix = equal_share * np.exp(
+        minimize(cost, start, jac=True, method="L-BFGS-B", bounds=[(-20, 20)] * len(start)).x
+    )
+    scores = np.sort(errors / np.sqrt(held_out.signals @ mix))
+    quantile = scores[min(int(np.ceil((len(scores) + 1) * LEVEL)), len(scores)) - 1]
+    return {"mix": mix * (quantile / Z) ** 2, "threshold": np.quantile(held_out.similarity, _UNLIKE_SHARE)}
+
+
+def predictions(forecast: Forecast, calibration: Arrays, minimum: float | None) -> Predictions:
+    value, sigma = forecast.centre, np.sqrt((forecast.signals * calibration["mix"]).sum(axis=1))
+    lower, upper = value - Z * sigma, value + Z * sigma
+    rows = forecast.logarithmic
+    factor = np.exp(np.minimum(Z * sigma[rows] / value[rows], 30))
+    lower[rows], upper[rows] = value[rows] / factor, value[rows] * factor
+    sigma = (upper - lower) / (2 * Z)
+    if minimum is not None:
+        upper = upper + (minimum - value).clip(min=0)  # an interval keeps its reach when its centre is raised
+        value, lower = value.clip(min=minimum), lower.clip(min=minimum)
+    in_domain = forecast.familiar & (forecast.similarity >= calibration["threshold"])
+    return Predictions(value, sigma, lower, upper, forecast.similarity, in_domain)

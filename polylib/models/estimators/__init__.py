@@ -1,0 +1,20 @@
+"""The estimators by name. To add one, write a module with an `Estimator` and list it here."""
+
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from polylib.models.estimators.protocol import Estimator
+
+# Imported on first use, so that listing them costs nothing.
+ESTIMATORS = {
+    "auto": "polylib.models.estimators.auto:AUTO",
+    "ridge": "polylib.models.estimators.tabular:RIDGE",
+    "random-forest": "polylib.models.estimators.tabular:RANDOM_FOREST",
+    "xgboost": "polylib.models.estimators.tabular:XGBOOST",
+    "lightgbm": "polylib.models.estimators.tabular:LIGHTGBM",
+}
+
+
+def estimator(name: str) -> "Estimator":
+    return resolve_name(ESTIMATORS[name])

@@ -1,0 +1,168 @@
+"""The default estimator: a Gaussian process that learns its own kernel and its own target transform."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polylib.features.table import Features
+from polylib.models.estimators.covariance import Block, Matrix, Parameters, optimize
+from polylib.models.estimators.protocol import Estimate, Settings
+from polylib.models.estimators.structure import BLOCK, StructureKernel, describe_scaling, standardized
+from polylib.models.overlap import Index, build_index
+from polylib.models.sample import Arrays, Rows, Sample, nested
+
+_TUNING_BLOCK = 640  # rows; larger sets are tuned on neighbourhoods of at most this size
+_TUNING_BLOCKS = 16
+_EXPERT = 8_000  # rows; larger sets are split at random among processes whose predictions are averaged
+_LANDMARKS = 384  # polymers that the predictive variance is conditioned on
+_TRIAL_ITERATIONS = 4
+
+
+class Auto:
+    candidates: Sequence[Settings] = ({},)
+
+    def fit(self, sample: Sample, settings: Settings, seed: int) -> Arrays:
+        from scipy.linalg import cholesky, solve_triangular
+
+        fitted = describe_scaling(sample.features) | nested("index", build_index(sample.features))
+        fitted["descriptors"] = standardized(sample.features, fitted).astype(np.float16)
+        fitted |= _tune(sample, fitted)
+        random = np.random.default_rng(seed)
+        fitted["polymers"] = sample.polymers.astype(np.int32)
+        fitted["experts"] = (random.permutation(len(sample.features)) % -(-len(sample) // _EXPERT)).astype(
+            np.int16
+        )
+        if sample.decades is not None:
+            fitted["decades"] = sample.decades
+        fitted["weights"] = _solve(sample, fitted, [np.ones(len(sample), np.int64)])[0]
+
+        landmarks = np.sort(random.permutation(len(sample.features))[:_LANDMARKS])
+        kernel = StructureKernel(fitted)
+        covariance = kernel.matrix(sample.features.take(landmarks), landmarks).astype(np.float64) + 1
+        covariance += kernel.parameters.noise * np.eye(len(landmarks))
+        whitener = solve_triangular(cholesky(covariance, lower=True), np.eye(len(landmarks)), lower=True)
+        return fitted | {"landmarks": landmarks, "whitener": whitener.astype(np.float32)}
+
+    def fit_members(
+        self, sample: Sample, settings: Settings, fitted: Arrays, draws: Sequence[Rows], seed: int
+    ) -> list[Arrays]:
+        """Members share the kernel, so the whole ensemble predicts in one matrix product."""
+        return [{"weights": weights} for weights in _solve(sample, fitted, draws)]
+
+    def load(
+        self, fitted: Arrays, members: Sequence[Arrays], decades: NDArray[np.float64] | None
+    ) -> Callable[[Features], Estimate]:
+        kernel = StructureKernel(fitted)
+        weights = np.column_stack([fit["weights"] for fit in (fitted, *members)]).astype(np.float64)
+        gain, trend = np.ones((len(weights), 1)), np.ones((len(weights), 1))
+        if decades is not None:
+            frequency = kernel.parameters.along_frequency(fitted["decades"], decades)
+            gain, trend = 1 + kernel.parameters.varying * frequency, 1 + kernel.parameters.trend * frequency
+        # Folding the frequency terms into the weights leaves one structure kernel for a whole curve.
+        by_polymer = np.zeros((kernel.polymers, gain.shape[1], weights.shape[1]))
+        np.add.at(by_polymer, fitted["polymers"], gain[:, :, None] * weights[:, None, :])
+        own = np.zeros((kernel.polymers, weights.shape[1]), np.float32)
+        if decades is not None:
+            np.add.at(own, fitted["polymers"], kernel.parameters.batch * weights)
+        by_polymer = by_polymer.reshape(kernel.polymers, -1).astype(np.float32)
+        return partial(_predict, kernel, fitted, by_polymer, trend.T @ weights, own)
+
+
+def _predict(
+    kernel: StructureKernel, fitted: Arrays, weights: Matrix, trend: Matrix, own: Matrix, features: Features
+) -> Estimate:
+    count = len(features)
+    mean, spread = np.empty((2, count, len(trend)))
+    doubts = np.empty((count, 2))
+    landmarks = fitted["landmarks"] if len(fitted["landmarks"]) < kernel.polymers else slice(None)
+    for rows, covariance, variance, nearest, distance in kernel.blocks(features):
+        filled = rows.stop - rows.start
+        fits = (covariance @ weights).reshape(BLOCK, *trend.shape)[:filled] + trend
+        if len(trend) > 1:  # a training polymer's measurements share an offset of their own
+            fits += (own[nearest] * (distance < kernel.same)[:, None])[:, None]
+        mean[rows], spread[rows] = fits[:, :, 0], fits[:, :, 1:].std(axis=2) if fits.shape[2] > 1 else 0
+        explained = (covariance[:, landmarks] + 1) @ fitted["whitener"].T
+        doubts[rows, 0] = variance + 1 - np.einsum("ij,ij->i", explained, explained)[:filled]
+        doubts[rows, 1] = distance
+    centre, scale = fitted["target"]
+    return Estimate(centre + scale * mean, scale * spread, scale**2 * doubts.clip(min=0))
+
+
+def _tune(sample: Sample, fitted: Arrays) -> Arrays:
+    """Choose between plain and log values by their likelihood, then fit the kernel's parameters."""
+    descriptors = fitted["descriptors"].astype(np.float32)[sample.polymers]
+    groups = _neighbourhoods(descriptors, np.arange(len(sample)))
+    groups = groups[:: -(-len(groups) // _TUNING_BLOCKS)]
+    blocks = [_block(sample.take(rows), descriptors[rows], fitted["index.channels"]) for rows in groups]
+
+    def standardize(values: Matrix) -> tuple[Matrix, list[Matrix]]:
+        centre, scale = values.mean(), values.std() or 1.0
+        return np.array([centre, scale]), [(values[rows] - centre) / scale for rows in groups]
+
+    def cost(logarithmic: bool) -> float:
+        values = np.log(sample.values) if logarithmic else sample.values
+        (_, scale), targets = standardize(values)
+        stretch = sum((np.log(scale) + logarithmic * values[rows]).sum() for rows in groups)  # the Jacobian
+        return optimize(blocks, targets, _TRIAL_ITERATIONS)[1] + stretch
+
+    logarithmic = bool(sample.values.min() > 0) and cost(True) < cost(False)
+    target, targets = standardize(np.log(sample.values) if logarithmic else sample.values)
+    return {
+        "logarithmic": np.array(logarithmic),
+        "target": target,
+        "parameters": optimize(blocks, targets)[0],
+    }
+
+
+def _neighbourhoods(descriptors: Matrix, rows: Rows) -> list[Rows]:
+    """Halve along the main axis until small enough. Close neighbours are what tell noise from structure."""
+    if len(rows) <= _TUNING_BLOCK:
+        return [rows]
+    centred = descriptors[rows] - descriptors[rows].mean(axis=0)
+    axis = np.linalg.eigh(centred.T @ centred)[1][:, -1]
+    halves = np.array_split(rows[np.argsort(centred @ axis, kind="stable")], 2)
+    return [group for half in halves for group in _neighbourhoods(descriptors, half)]
+
+
+def _block(sample: Sample, descriptors: Matrix, channels: np.ndarray) -> Block:
+    features = sample.features.take(sample.polymers)
+    index = Index(build_index(features, channels.tolist()))
+    similarities = np.empty((len(channels), len(sample), len(sample)), np.float32)
+    for one_channel, out in zip(np.eye(len(channels), dtype=np.float32), similarities, strict=True):
+        index.compare(features, 0, one_channel, out)
+    return Block(similarities, descriptors, sample.polymers, sample.decades)
+
+
+def _solve(sample: Sample, fitted: Arrays, draws: Sequence[Rows]) -> NDArray[np.float32]:
+    """Each draw's weight for every row. A row drawn twice has half the noise, and one not drawn no weight."""
+    from scipy.linalg import cho_factor, cho_solve
+
+    kernel, parameters = (
+        StructureKernel(fitted),
+        Parameters.of(fitted["parameters"], len(fitted["index.channels"])),
+    )
+    centre, scale = fitted["target"]
+    target = ((np.log(sample.values) if fitted["logarithmic"] else sample.values) - centre) / scale
+    weights, experts = np.zeros((len(draws), len(sample)), np.float32), fitted["experts"].max() + 1
+    for expert in range(experts):
+        rows = np.flatnonzero(fitted["experts"][sample.polymers] == expert)
+        polymers = sample.polymers[rows]
+        decades = None if sample.decades is None else sample.decades[rows]
+        covariance = parameters.between_rows(
+            kernel.matrix(sample.features.take(polymers), polymers), polymers, decades
+        )
+        for counts, out in zip(draws, weights, strict=True):
+            drawn = np.flatnonzero(counts[rows])
+            system = covariance[drawn].take(drawn, axis=1).astype(np.float64)
+            system += 1
+            system.flat[:: len(drawn) + 1] += parameters.noise / counts[rows[drawn]]
+            factor = cho_factor(system.T, overwrite_a=True, check_finite=False)
+            out[rows[drawn]] = cho_solve(factor, target[rows[drawn]], check_finite=False) / experts
+    return weights
+
+
+AUTO = Auto()

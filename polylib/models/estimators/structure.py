@@ -1,0 +1,107 @@
+"""The structure term of `auto`'s covariance, from any polymers to the training polymers."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polylib.features.table import Features
+from polylib.jit import vector_kernel
+from polylib.models.estimators.covariance import Matrix, Parameters
+from polylib.models.overlap import Index
+from polylib.models.sample import Arrays, Rows, part
+
+# Matrix products always have this many rows, so that rounding never depends on how a pool was chunked.
+BLOCK = 48
+_FARTHEST = 5.0  # standard deviations; beyond, a descriptor says "unlike anything seen" and no more
+
+
+def describe_scaling(features: Features) -> Arrays:
+    known = np.ma.masked_invalid(features.descriptors.astype(np.float64))
+    centre, spread = known.mean(axis=0).filled(0), known.std(axis=0).filled(0)
+    varies = spread > 1e-6 * np.maximum(np.abs(centre), 1)
+    return {"centre": centre, "precision": varies / np.where(varies, spread, 1)}
+
+
+def standardized(features: Features, fitted: Arrays) -> NDArray[np.float32]:
+    """Rounded to half precision, in which the training polymers' descriptors are saved."""
+    scores = np.nan_to_num((features.descriptors - fitted["centre"]) * fitted["precision"], copy=False)
+    return scores.clip(-_FARTHEST, _FARTHEST).astype(np.float16).astype(np.float32)
+
+
+class StructureKernel:
+    def __init__(self, fitted: Arrays) -> None:
+        self._fitted, self._index = fitted, Index(part("index", fitted))
+        self.parameters = p = Parameters.of(fitted["parameters"], self._index.channels)
+        self.polymers = self._index.polymers
+        self._stretch = np.sqrt(p.relevance).astype(np.float32)
+        self._training = np.ascontiguousarray((fitted["descriptors"].astype(np.float32) * self._stretch).T)
+        self._norms = (self._training**2).sum(axis=0)
+        self._base_variance = float(p.channels.sum()) * (1 + p.product) + p.smooth
+        self._variances = self._base_variance + p.linear * self._norms
+        self.same = 1e-4 * self._base_variance  # a distance that only rounding leaves
+
+    def blocks(self, features: Features) -> Iterator[tuple[slice, Matrix, Matrix, Rows, Matrix]]:
+        """For each run of polymers: its covariances (BLOCK, training polymers), padded and soon overwritten;
+        their own variances; and the nearest training polymer with its squared distance under this kernel.
+        """
+        p = self.parameters
+        scaled = np.zeros((len(features) + BLOCK, len(self._stretch)), np.float32)
+        scaled[: len(features)] = standardized(features, self._fitted) * self._stretch
+        norms = np.einsum("ij,ij->i", scaled, scaled)
+        covariance, linear = np.zeros((2, BLOCK, self.polymers), np.float32)
+        channels, weights = (
+            p.channels.astype(np.float32),
+            np.array([p.product, p.smooth, p.linear], np.float32),
+        )
+        for first in range(0, len(features), BLOCK):
+            rows = slice(first, min(first + BLOCK, len(features)))
+            filled = covariance[: rows.stop - first]
+            self._index.compare(features, first, channels, filled)
+            np.matmul(scaled[first : first + BLOCK], self._training, out=linear)
+            _combine(filled, linear, norms[rows], self._norms, self._variances, weights)
+            nearest = linear[: len(filled)].argmin(axis=1)
+            variance = self._base_variance + p.linear * norms[rows]
+            yield rows, covariance, variance, nearest, variance + linear[np.arange(len(filled)), nearest]
+
+    def matrix(self, features: Features, columns: Rows) -> NDArray[np.float32]:
+        """The covariances with some of the training polymers."""
+        matrix = np.empty((len(features), len(columns)), np.float32)
+        for rows, covariance, *_ in self.blocks(features):
+            matrix[rows] = covariance[: rows.stop - rows.start].take(columns, axis=1)
+        return matrix
+
+
+@vector_kernel
+def _combine(
+    overlap: np.ndarray,
+    linear: np.ndarray,
+    norms: np.ndarray,
+    training_norms: np.ndarray,
+    variances: np.ndarray,
+    weights: np.ndarray,
+) -> None:
+    """Turn `overlap` into the covariance, and `linear` into the squared distance less the row's variance."""
+    product, smooth, slope = weights[0], weights[1], weights[2]
+    one, two = np.float32(1), np.float32(2)
+    for row in range(len(overlap)):
+        norm = norms[row]
+        for other in range(overlap.shape[1]):
+            dot, shared = linear[row, other], overlap[row, other]
+            distance = np.sqrt(np.float32(3) * max(norm + training_norms[other] - two * dot, np.float32(0)))
+            covariance = (
+                shared + (smooth + product * shared) * (one + distance) * _decay(distance) + slope * dot
+            )
+            overlap[row, other], linear[row, other] = covariance, variances[other] - two * covariance
+
+
+@vector_kernel
+def _decay(distance: np.float32) -> np.float32:
+    """exp(-distance) to single precision, as arithmetic that vectorizes where a call to exp would not."""
+    x = min(distance, np.float32(20)) / np.float32(16)
+    tail = np.float32(1 / 720) + x * (np.float32(1 / 5040) + x * np.float32(1 / 40320))
+    tail = np.float32(1 / 6) + x * (np.float32(1 / 24) + x * (np.float32(1 / 120) + x * tail))
+    growth = x * (np.float32(1) + x * (np.float32(1 / 2) + x * tail))  # exp(x) - 1, which keeps small x exact
+    for _ in range(4):
+        growth *= growth + np.float32(2)
+    return np.float32(1) / (np.float32(1) + growth)

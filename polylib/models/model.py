@@ -1,0 +1,125 @@
+"""A calibrated model of one property, and its file: a zip of plain arrays and a card, without pickle."""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import zipfile
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polylib.errors import PolyscreenError
+from polylib.features.sets import feature_set
+from polylib.features.table import Features
+from polylib.identity.polymers import Polymers
+from polylib.models.anchor import towards_optical
+from polylib.models.calibration import Predictions, predictions
+from polylib.models.card import CARD_FILE, Card, Provenance, read_card
+from polylib.models.curves import floor
+from polylib.models.ensemble import Ensemble
+from polylib.models.labels import Labelled
+from polylib.models.metrics import summarize
+from polylib.models.options import ModelOptions
+from polylib.models.sample import Arrays, nested, part
+from polylib.models.training import Trained
+
+
+class Model:
+    def __init__(self, card: Card, arrays: Arrays) -> None:
+        self.card, self.arrays = card, arrays
+
+    @classmethod
+    def assemble(
+        cls, provenance: Provenance, labelled: Labelled, options: ModelOptions, trained: Trained
+    ) -> Model:
+        decades = labelled.decades
+        card = Card(
+            **asdict(provenance),
+            **asdict(options),
+            feature_versions={name: feature_set(name).version for name in ("periodic", options.features)},
+            settings=dict(trained.settings),
+            polymers=len(labelled.structures),
+            labels=len(labelled.values),
+            dropped_rows=len(labelled.dropped),
+            conflicts=len(labelled.conflicts),
+            frequency_range_hz=None
+            if decades is None
+            else [float(f"{10**end:.2g}") for end in (min(decades), max(decades))],
+            accuracy=summarize(trained.held_out),
+        )
+        return cls._sealed(card, trained.arrays | {"ids": np.array(labelled.structures.ids.to_pylist(), "S")})
+
+    def anchored_on(self, optical: Model) -> Model:
+        """This permittivity, continued above its measurements to the value that `optical` predicts."""
+        return self._sealed(
+            replace(self.card, anchor=asdict(optical.card)), self.arrays | nested("anchor", optical.arrays)
+        )
+
+    @classmethod
+    def _sealed(cls, card: Card, arrays: Arrays) -> Model:
+        digest = hashlib.sha256(replace(card, model_id="").as_json().encode())
+        for name, array in sorted(arrays.items()):
+            digest.update(f"{name} {array.dtype} {array.shape}".encode() + array.tobytes())
+        return cls(replace(card, model_id=digest.hexdigest()[:16]), arrays)
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> Model:
+        card = read_card(io.BytesIO(content))
+        for name, version in card.feature_versions.items():
+            if feature_set(name).version != version:
+                raise PolyscreenError(
+                    f"The model {card.name} was trained on version {version} of the {name} features, which this "
+                    "polyscreen does not compute. Train it again."
+                )
+        with np.load(io.BytesIO(content), allow_pickle=False) as archive:
+            return cls(card, {name: archive[name] for name in archive.files if name != CARD_FILE})
+
+    def to_bytes(self) -> bytes:
+        content = io.BytesIO()
+        np.savez_compressed(content, allow_pickle=False, **self.arrays)
+        with zipfile.ZipFile(content, "a") as archive:
+            archive.writestr(zipfile.ZipInfo(CARD_FILE), self.card.as_json())
+        return content.getvalue()
+
+    @cached_property
+    def ensemble(self) -> Ensemble:
+        return Ensemble(self.card.estimator, self.arrays)
+
+    @cached_property
+    def training_ids(self) -> list[str]:
+        """In the order of the columns of `ensemble.domain.similarities`."""
+        return self.arrays["ids"].astype(str).tolist()
+
+    @cached_property
+    def _known(self) -> frozenset[str]:
+        return frozenset(self.training_ids)
+
+    @cached_property
+    def _anchor(self) -> Model | None:
+        return Model(Card(**self.card.anchor), part("anchor", self.arrays)) if self.card.anchor else None
+
+    def in_training(self, ids: Sequence[str]) -> NDArray[np.bool_]:
+        return np.fromiter(map(self._known.__contains__, ids), np.bool_, len(ids))
+
+    def featurize(self, polymers: Polymers) -> dict[str, Features]:
+        """What `predict` needs, by feature set."""
+        return {name: feature_set(name).compute(polymers) for name in self.card.feature_versions}
+
+    def predict(self, features: Mapping[str, Features], hertz: Sequence[float] = ()) -> Predictions:
+        """A row for each polymer; for a property with frequency, one for each polymer and then each frequency."""
+        own, periodic = features[self.card.features], features["periodic"]
+        polymers, decades, knots = np.arange(len(own)), None, self.ensemble.curves.get("knots")
+        if knots is not None:
+            polymers, decades = polymers.repeat(len(hertz)), np.tile(np.log10(hertz), len(own))
+        measured = decades if self._anchor is None else np.minimum(decades, knots[-1])  # type: ignore[arg-type,index]
+        forecast = self.ensemble.forecast(own, periodic, polymers, measured)
+        predicted = predictions(
+            forecast, part("calibration", self.arrays), floor(self.card.minimum, self.ensemble.curves)
+        )
+        if self._anchor and knots is not None and decades is not None and (decades > knots[-1]).any():
+            return towards_optical(predicted, self._anchor.predict(features), polymers, decades, knots[-1])
+        return predicted

@@ -1,0 +1,82 @@
+"""What a store holds. Replacing this one file commits a run; until then readers see none of it.
+
+Parts are immutable, and named after what they were made from:
+
+    inputs/CHUNK.parquet                   consecutive rows of a pool, with their ids or reasons
+    polymers/SHARD.parquet                 the polymers that a chunk was first to bring; each is in one shard
+    features/SET-VERSION/SHARD-*.parquet   for rows of a shard; no row is in two parts
+    predictions/MODEL/SHARD-*.parquet      likewise, for rows and frequencies
+    candidates/SHARD-*.parquet             one pool's rows of a shard, as one recipe sees them
+    runs/RUN/                              manifest.json, nominations, thresholds and front
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import asdict, dataclass, field
+from pathlib import PurePosixPath
+from typing import Any
+
+from polylib.storage.store import Store
+
+_FILE = "catalog.json"
+
+
+@dataclass
+class Catalog:
+    runs: list[str] = field(default_factory=list)  # complete ones, oldest first
+    parts: dict[str, str] = field(default_factory=dict)  # path, and its stamp when it was known to be whole
+    files: dict[str, dict[str, Any]] = field(default_factory=dict)  # each `PoolFile` read so far, by its key
+    # Candidates whose features and predictions are all here, with the ids that were left out for crashing.
+    settled: dict[str, list[str]] = field(default_factory=dict)
+
+    @classmethod
+    def load(cls, store: Store) -> Catalog:
+        return cls(**store.read_json(_FILE)) if store.check_format() and store.exists(_FILE) else cls()
+
+    def save(self, store: Store) -> None:
+        store.write_json(_FILE, asdict(self))
+
+    def under(self, folder: str) -> list[str]:
+        return sorted(path for path in self.parts if path.startswith(f"{folder}/"))
+
+    def by_shard(self, folder: str) -> defaultdict[str, list[str]]:
+        parts = defaultdict(list)
+        for path in self.under(folder):
+            parts[shard_of(path)].append(path)
+        return parts
+
+    def forget(self, paths: list[str]) -> None:
+        """Drop parts, and with a shard all that was derived from it, so that a later run makes them again."""
+        lost = {shard_of(path) for path in paths if path.startswith("polymers/")}
+        derived = [
+            path for path in (*self.under("features"), *self.under("predictions")) if shard_of(path) in lost
+        ]
+        for path in (*paths, *derived):
+            self.parts.pop(path, None)
+        touched = {shard_of(path) for path in paths}
+        self.settled = {path: ids for path, ids in self.settled.items() if shard_of(path) not in touched}
+
+
+def shard_of(path: str) -> str:
+    return PurePosixPath(path).stem.partition("-")[0]
+
+
+def inputs_part(chunk: str) -> str:
+    return f"inputs/{chunk}.parquet"
+
+
+def polymers_part(shard: str) -> str:
+    return f"polymers/{shard}.parquet"
+
+
+def features_folder(name: str, version: int) -> str:
+    return f"features/{name}-{version}"
+
+
+def predictions_folder(model_id: str) -> str:
+    return f"predictions/{model_id}"
+
+
+def run_file(run_id: str, name: str) -> str:
+    return f"runs/{run_id}/{name}"

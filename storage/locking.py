@@ -1,0 +1,87 @@
+"""One writer at a time in a store. Readers never wait."""
+
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from uuid import uuid4
+
+from filelock import FileLock, Timeout
+
+from polylib.errors import PolyscreenError
+from polylib.storage.store import Store
+
+_LOCK = "writer.lock"
+_HEARTBEAT, _EXPIRY = 2.0, 30.0  # seconds
+
+
+@contextmanager
+def writing(store: Store) -> Iterator[Callable[[], None]]:
+    """Wait for any other writer to finish. Yields a check to call just before committing."""
+    store.create()
+    with (_file_lock if store.is_local else _lease)(store) as still_held:
+        yield still_held
+
+
+def _say_waiting(store: Store) -> None:
+    print(f"Waiting for another run to finish writing to {store}.", file=sys.stderr)
+
+
+@contextmanager
+def _file_lock(store: Store) -> Iterator[Callable[[], None]]:
+    """The operating system frees it when its holder dies."""
+    lock = FileLock(store.locate(_LOCK))
+    try:
+        held = lock.acquire(blocking=False)
+    except Timeout:
+        _say_waiting(store)
+        held = lock.acquire()
+    with held:
+        yield lambda: None
+
+
+@contextmanager
+def _lease(store: Store) -> Iterator[Callable[[], None]]:
+    """An object that its holder keeps rewriting. One that stops changing is taken over; no clocks are compared."""
+    owner, done = uuid4().hex.encode(), threading.Event()
+
+    def current() -> bytes:
+        try:
+            return store.read_bytes(_LOCK)
+        except FileNotFoundError:
+            return b""
+
+    seen, since = b"", time.monotonic()
+    while not (lease := current()).startswith(owner):
+        if not lease:
+            with suppress(FileExistsError):
+                store.fs.pipe_file(store.locate(_LOCK), owner, mode="create")
+            continue
+        if not seen:
+            _say_waiting(store)
+        if lease != seen:
+            seen, since = lease, time.monotonic()
+        elif time.monotonic() - since > _EXPIRY:
+            store.write_bytes(_LOCK, owner)  # of several who do this, the last has won after the pause
+        time.sleep(_HEARTBEAT)
+
+    def still_held() -> None:
+        if not current().startswith(owner):
+            raise PolyscreenError(f"Another run took over {store} while this one was stalled. Run it again.")
+
+    def renew() -> None:
+        while not done.wait(_HEARTBEAT):
+            with suppress(OSError):
+                if current().startswith(owner):
+                    store.write_bytes(_LOCK, owner + uuid4().hex.encode())
+
+    heartbeat = threading.Thread(target=renew, daemon=True)
+    heartbeat.start()
+    try:
+        yield still_held
+    finally:
+        done.set()
+        heartbeat.join()
+        if current().startswith(owner):
+            store.remove([_LOCK])

@@ -1,0 +1,163 @@
+"""The store's files, in a folder or behind an fsspec URL. Every write is atomic."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
+
+from polylib.errors import PolyscreenError
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+    from fsspec import AbstractFileSystem
+
+FORMAT = 1
+DEFAULT_STORE = "polyscreen-store"
+MARKER = "polyscreen.json"
+_PART_FOLDERS = ("inputs", "polymers", "features", "predictions", "candidates", "runs", "scratch")
+
+
+class Store:
+    """Paths are relative to the store's root. Opening a store creates nothing."""
+
+    def __init__(self, location: str | Path | Store | None = None) -> None:
+        named = str(location or os.environ.get("POLYSCREEN_STORE") or DEFAULT_STORE).removeprefix("file://")
+        self.is_local = "://" not in named
+        self.url = str(Path(named).expanduser().resolve()) if self.is_local else named.rstrip("/")
+
+    def __str__(self) -> str:
+        return self.url
+
+    def __reduce__(self) -> tuple[type[Store], tuple[str]]:
+        return Store, (self.url,)  # a worker connects with its own credentials
+
+    @cached_property
+    def fs(self) -> AbstractFileSystem:
+        import fsspec
+
+        try:
+            if self.is_local:
+                return fsspec.filesystem("file", auto_mkdir=True)
+            return fsspec.url_to_fs(self.url, use_listings_cache=False)[0]
+        except (ImportError, ValueError) as error:
+            raise PolyscreenError(f"Cannot open the store {self}: {error}") from error
+
+    def locate(self, path: str) -> str:
+        return f"{self.url}/{path}"
+
+    def exists(self, path: str) -> bool:
+        return self.fs.exists(self.locate(path))
+
+    def check_format(self) -> bool:
+        """Whether the store exists yet. One that this version cannot read is an error."""
+        marker = self.read_json(MARKER) if self.exists(MARKER) else None
+        if marker and marker["format"] > FORMAT:
+            raise PolyscreenError(f"The store {self} was written by a newer polyscreen. Upgrade to open it.")
+        return marker is not None
+
+    def create(self) -> None:
+        """Make the store if it is not there, but never among folders that it might take for its own."""
+        if self.check_format():
+            return
+        if self.fs.isfile(self.url):
+            raise PolyscreenError(f"{self} is a file. Name a folder with --store.")
+        taken = [folder for folder in (*_PART_FOLDERS, "models", "names", "studies") if self.exists(folder)]
+        if taken and not self.check_format():
+            raise PolyscreenError(
+                f"{self} is not a store, and has a {taken[0]}/ of its own. Name a new folder with --store."
+            )
+        self.write_json(MARKER, {"format": FORMAT})
+
+    def listing(self, folder: str) -> dict[str, str]:
+        """Every file below a folder, with a stamp that changes when the file does."""
+        found = self.fs.find(self.locate(folder), detail=True)
+        root = len(self.fs._strip_protocol(self.url)) + 1
+        return {
+            name[root:]: f"{info['size']} {info.get('mtime') or info.get('ETag', '')}"
+            for name, info in found.items()
+        }
+
+    def part_stamps(self) -> dict[str, str]:
+        """The listing of all that runs write."""
+        return {path: stamp for folder in _PART_FOLDERS for path, stamp in self.listing(folder).items()}
+
+    def remove(self, paths: Iterable[str]) -> None:
+        for path in paths:
+            self.fs.rm_file(self.locate(path))
+
+    def read_bytes(self, path: str) -> bytes:
+        return self.fs.cat_file(self.locate(path))
+
+    def write_bytes(self, path: str, content: bytes | memoryview, durable: bool = True) -> None:
+        """`durable` waits for the disk. Parts do without, since a lost one is noticed and made again."""
+        if not self.is_local:
+            self.fs.pipe_file(self.locate(path), bytes(content))  # an object appears whole or not at all
+            return
+        target = Path(self.locate(path))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        partial = target.with_name(f"{uuid4().hex}.partial")
+        try:
+            with partial.open("wb") as file:
+                file.write(content)
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
+            partial.replace(target)
+        except OSError as error:
+            raise PolyscreenError(f"Cannot write to the store {self}: {error.strerror}.") from error
+        finally:
+            partial.unlink(missing_ok=True)
+
+    def read_json(self, path: str) -> Any:
+        try:
+            return json.loads(self.read_bytes(path))
+        except ValueError as error:
+            raise PolyscreenError(
+                f"{self.locate(path)} is damaged: {error}. Restore it from a backup."
+            ) from error
+
+    def write_json(self, path: str, content: Any) -> None:
+        self.write_bytes(path, json.dumps(content, indent=1).encode())
+
+    def read_table(self, path: str, columns: Sequence[str] | None = None) -> pa.Table:
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        content = pa.BufferReader(self.read_bytes(path))
+        try:
+            return pq.ParquetFile(content, page_checksum_verification=True).read(columns, use_threads=False)
+        except (OSError, pa.ArrowInvalid) as error:
+            raise DamagedPartError(f"{self.locate(path)} is damaged ({error}).") from error
+
+    def write_table(self, path: str, table: pa.Table) -> None:
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        content = pa.BufferOutputStream()
+        repetitive = [
+            "keys.list.element",
+            "counts.list.element",
+            "frequency_hz",
+            "property",
+            "model_id",
+            "reason",
+        ]
+        pq.write_table(
+            table, content, compression="zstd", use_dictionary=repetitive, write_page_checksum=True
+        )
+        self.write_bytes(path, memoryview(content.getvalue()), durable=False)
+
+
+class DamagedPartError(PolyscreenError):
+    """A Parquet file that fails its checksums."""
+
+
+def digest(*parts: object) -> str:
+    """A name for whatever is derived from exactly these things."""
+    return hashlib.sha256(repr((FORMAT, parts)).encode()).hexdigest()[:20]

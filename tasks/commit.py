@@ -1,0 +1,50 @@
+"""The last stage: record the run, and make it visible in one step."""
+
+import platform
+from collections.abc import Callable
+from dataclasses import replace
+from importlib.metadata import version
+
+from polylib import __version__
+from polylib.storage.catalog import run_file
+from polylib.storage.queries import count_rejects
+from polylib.storage.runs import PoolFile, Run
+from polylib.tasks.screening_job import Screening
+from polylib.tasks.stage import stage
+
+_LIBRARIES = ("rdkit", "numpy", "numba", "pyarrow", "duckdb", "distributed", "prefect")
+
+
+@stage
+def commit(
+    run: Screening,
+    files: list[PoolFile],
+    skipped: dict[str, str],
+    candidates: list[str],
+    still_held: Callable[[], None],
+) -> None:
+    store, catalog = run.store, run.catalog
+    manifest = Run(
+        run_id=run.run_id,
+        started=f"{run.started:%Y-%m-%dT%H:%M:%SZ}",
+        recipe=run.recipe,
+        models={card.name: card.model_id for card in run.cards},
+        seeds={card.name: card.seed for card in run.cards},
+        files=files,
+        skipped=skipped,
+        crashed=[polymer for part in candidates for polymer in catalog.settled[part]],
+        candidates=candidates,
+        counts=run.counts,
+        seconds=run.seconds,
+        versions={"polyscreen": __version__, "python": platform.python_version()}
+        | {name: version(name) for name in _LIBRARIES},
+    )
+    totals = {"rows": sum(file.rows for file in files), "rejected": count_rejects(store, manifest)}
+    replace(manifest, counts=totals | run.counts).save(store)
+    present = store.part_stamps()
+    run.add([path for path in present if path.startswith(run_file(run.run_id, ""))])
+    catalog.parts = {path: present[path] for path in catalog.parts}
+    catalog.runs.append(run.run_id)
+    still_held()
+    catalog.save(store)
+    store.remove(path for path in present if path.startswith("scratch/") or path.endswith(".partial"))

@@ -1,0 +1,49 @@
+"""A local Dask cluster for one command: one single-threaded process a core, on loopback, behind TLS.
+
+Run as a service. In a process of its own it starts while the command imports Prefect, leaves the caller's
+environment alone, and does not import the caller's script again in each worker.
+"""
+
+import asyncio
+import multiprocessing
+import sys
+
+from polylib.tasks.services import follow_parent
+
+
+async def serve(workers: int) -> None:
+    scratch, announce = follow_parent()
+    import dask
+    from distributed import LocalCluster, Security
+    from distributed.utils import get_mp_context
+
+    dask.config.set(
+        {
+            "temporary-directory": str(scratch),
+            "distributed.scheduler.allowed-failures": 1,
+            "distributed.scheduler.http.routes": [],
+            "distributed.worker.http.routes": [],
+            "distributed.worker.multiprocessing-method": "forkserver",
+            "distributed.worker.profile.enabled": False,
+        }
+    )
+    get_mp_context()  # it sets a list of its own, which ours must replace
+    multiprocessing.set_forkserver_preload(["polylib.tasks.preload"])
+    security = Security.temporary()
+    cluster = await LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        memory_limit=0,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+        security=security,
+        asynchronous=True,
+    )
+    keys = {name: getattr(security, name) for name in ("tls_ca_file", "tls_client_cert", "tls_client_key")}
+    announce({"address": cluster.scheduler_address, "security": keys})
+    await asyncio.Event().wait()
+
+
+if __name__ == "__main__":
+    asyncio.run(serve(int(sys.argv[1])))

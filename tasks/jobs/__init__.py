@@ -1,0 +1,1 @@
+"""What a Dask worker does with one chunk or shard. Nothing here imports Prefect."""

@@ -1,0 +1,106 @@
+"""Features and predictions for those rows of a shard that lack them."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from polylib.features.sets import feature_set
+from polylib.features.table import Features
+from polylib.identity.polymers import Polymers
+from polylib.models.card import Card
+from polylib.screening.recipe import Recipe
+from polylib.storage.catalog import features_folder, polymers_part, predictions_folder
+from polylib.storage.models import load_model
+from polylib.storage.schemas import features_of, features_table, predictions_table
+from polylib.storage.store import Store, digest
+from polylib.tasks.jobs.guard import Guard
+from polylib.tasks.screening_job import Share
+
+Rows = NDArray[np.int64]
+Parts = Mapping[str, Sequence[str]]  # one shard's parts, by feature set or by model
+
+
+def featurize_shard(
+    store: Store, guard: Guard, share: Share, name: str, parts: Sequence[str]
+) -> tuple[str | None, int, dict[int, str]]:
+    """The new part, if any; how many polymers were featurized; and the row and id of each that was left out."""
+    rows, kind = share.rows, feature_set(name)
+    for part in parts:
+        rows = np.setdiff1d(rows, store.read_table(part, ["row"])["row"].to_numpy())
+    if not len(rows):
+        return None, 0, {}
+    polymers = Polymers(
+        store.read_table(polymers_part(share.shard), ["polymer_id", "atoms", "bonds", "psmiles"])
+    )
+    left_out = {row: polymers.ids[row].as_py() for row in guard.culprits}
+    rows = np.setdiff1d(rows, guard.culprits).astype(np.int64)
+    path = f"{features_folder(name, kind.version)}/{share.shard}-{digest(rows.tobytes())}.parquet"
+    if store.exists(path):  # from a run that was cut short
+        return path, 0, left_out
+
+    def compute(batch: Rows) -> pa.Table:
+        chosen = polymers.take(batch)
+        return features_table(kind.compute(chosen), kind.descriptor_names).add_column(
+            0, "polymer_id", chosen.ids
+        )
+
+    store.write_table(path, guard.run(store, compute, rows))
+    return path, len(rows), left_out
+
+
+def predict_shard(
+    store: Store, recipe: Recipe, cards: Sequence[Card], share: Share, features: Parts, predictions: Parts
+) -> tuple[list[str], int]:
+    """The new parts, and for how many pairs of polymer and model anything was predicted."""
+    rows, written, count = share.rows, [], 0
+    loaded: dict[str, tuple[pa.Array, Features]] = {}
+    for card in cards:
+        hertz = recipe.frequencies(card.name)
+        stored = [store.read_table(part, ["row", "frequency_hz"]) for part in predictions[card.model_id]]
+        missing = np.column_stack([places(stored, rows, frequency) < 0 for frequency in hertz or [None]])
+        if not missing.any():
+            continue
+        path = f"{predictions_folder(card.model_id)}/{share.shard}-{digest(share.bits, hertz, missing.tobytes())}.parquet"
+        written.append(path)
+        if store.exists(path):
+            continue
+        for name in card.feature_versions.keys() - loaded.keys():
+            tables = [store.read_table(part) for part in features[name]]
+            table = _take(pa.concat_tables(tables), places(tables, rows))
+            loaded[name] = (
+                table["polymer_id"].combine_chunks(),
+                features_of(table, feature_set(name).descriptor_names),
+            )
+        needed = np.flatnonzero(missing.any(axis=1))
+        own = {
+            name: whole if len(needed) == len(rows) else whole.take(needed)
+            for name, (_, whole) in loaded.items()
+        }
+        table = predictions_table(load_model(store, card), loaded["periodic"][0].take(needed), own, hertz)
+        table = table.append_column("row", pa.array(rows[needed].repeat(missing.shape[1]), pa.int32()))
+        store.write_table(path, _take(table, np.flatnonzero(missing[needed])))
+        count += len(needed)
+    return written, count
+
+
+def places(tables: Sequence[pa.Table], rows: Rows, frequency: float | None = None) -> Rows:
+    """Where each of a shard's rows is in these parts of it, laid end to end; -1 if in none."""
+    if not tables:
+        return np.full(len(rows), -1)
+    table = pa.concat_tables(tables)
+    stored = table["row"].to_numpy()
+    matching = (
+        np.arange(len(stored))
+        if frequency is None
+        else np.flatnonzero(table["frequency_hz"].to_numpy() == frequency)
+    )
+    where = np.full(max(rows.max(initial=0), stored.max(initial=0)) + 1, -1)
+    where[stored[matching]] = matching
+    return where[rows]
+
+
+def _take(table: pa.Table, rows: Rows) -> pa.Table:
+    """Without a copy in the usual case, where it is all of them in order."""
+    return table if np.array_equal(rows, np.arange(len(table))) else table.take(rows)

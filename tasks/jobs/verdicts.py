@@ -1,0 +1,96 @@
+"""From predictions to candidates, a shard at a time, and from all candidates to a run's nominations."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pyarrow as pa
+
+from polylib.models.card import Card
+from polylib.screening.judging import pareto_front, probability
+from polylib.screening.recipe import Recipe
+from polylib.storage.catalog import polymers_part, run_file
+from polylib.storage.database import database, name, scan, text
+from polylib.storage.schemas import ESTIMATES, PREDICTIONS
+from polylib.storage.selection import eligible, nominations_query, thresholds_query
+from polylib.storage.store import Store
+from polylib.storage.views import candidates_query
+from polylib.tasks.jobs.estimates import Parts, places
+from polylib.tasks.screening_job import Share
+
+_FLAGS = ("similarity", "in_domain", "in_training")
+
+
+def judge_shard(
+    store: Store, recipe: Recipe, cards: Sequence[Card], share: Share, predictions: Parts, path: str
+) -> None:
+    """Write a column for each quantity. The flags are those of the least favourable decisive model."""
+    rows, read = share.rows, ["row", "frequency_hz", *ESTIMATES, *_FLAGS]
+    none = PREDICTIONS.append(pa.field("row", pa.int32())).empty_table().select(read)
+    stored = {
+        card.name: [none, *(store.read_table(part, read) for part in predictions[card.model_id])]
+        for card in cards
+    }
+    columns, flags = {}, []
+    for quantity in recipe.quantities:
+        tables = stored[quantity.property]
+        table = pa.concat_tables(tables).take(places(tables, rows, quantity.frequency_hz))
+        for estimate in ESTIMATES:
+            columns[quantity.column if estimate == "value" else f"{quantity.column}_{estimate}"] = table[
+                estimate
+            ].to_numpy()
+        if quantity in recipe.decisive:
+            flags.append([table[flag].to_numpy() for flag in _FLAGS])
+    similarity, in_domain, in_training = zip(*flags, strict=True)
+    columns |= {
+        "probability": probability(recipe, columns).astype(np.float32),
+        "similarity": np.min(similarity, axis=0),
+        "in_domain": np.all(in_domain, axis=0),
+        "in_training": np.any(in_training, axis=0),
+    }
+    # Only a candidate on its own shard's front can be on the run's.
+    allowed = (columns["in_domain"] | recipe.allow_out_of_domain) & (
+        ~columns["in_training"] | recipe.allow_training
+    )
+    columns["contender"] = allowed.copy()
+    columns["contender"][allowed] = pareto_front(
+        recipe, {column: columns[column][allowed] for column in recipe.objectives}
+    )
+    table = store.read_table(polymers_part(share.shard), ["polymer_id", "psmiles"]).take(rows)
+    for column, values in columns.items():
+        table = table.append_column(column, pa.array(values, from_pandas=True))
+    store.write_table(path, table)
+
+
+def conclude(store: Store, run_id: str, recipe: Recipe, parts: Sequence[str]) -> dict[str, int]:
+    """Write the run's front, nominations and thresholds. Returns the counts of its funnel."""
+    with database(store) as connection, TemporaryDirectory(prefix="polyscreen-") as folder:
+        objectives = ", ".join(map(name, recipe.objectives))
+        contenders = connection.sql(
+            f"SELECT polymer_id, {objectives} FROM {scan(store, parts)} WHERE contender"
+        ).to_arrow_table()
+        front = pareto_front(recipe, {column: contenders[column].to_numpy() for column in recipe.objectives})
+        store.write_table(run_file(run_id, "front.parquet"), contenders.select(["polymer_id"]).filter(front))
+
+        connection.execute(f"CREATE VIEW candidates AS {candidates_query(store, run_id, recipe, parts)}")
+        thresholds = connection.sql(
+            f"SELECT {text(run_id)} AS run_id, * FROM ({thresholds_query(recipe)})"
+        ).to_arrow_table()
+        store.write_table(run_file(run_id, "thresholds.parquet"), thresholds)
+        # There may be millions, so they go through a file. No reader looks here until the run is committed.
+        nominations = Path(folder) / "nominations.parquet"
+        connection.execute(
+            f"COPY ({nominations_query(recipe)}) TO {text(str(nominations))} (COMPRESSION zstd)"
+        )
+        store.fs.put_file(str(nominations), store.locate(run_file(run_id, nominations.name)))
+        return (
+            connection.sql(f"""
+            SELECT count(*) AS polymers, count(*) FILTER (in_training) AS in_training,
+                count(*) FILTER (NOT in_domain AND NOT in_training) AS out_of_domain,
+                count(*) FILTER ({eligible(recipe)}) AS eligible, count(*) FILTER (nominated) AS nominated
+            FROM candidates
+        """)
+            .to_arrow_table()
+            .to_pylist()[0]
+        )

@@ -1,0 +1,119 @@
+"""The read stage: cut users' files into chunks in the store. It runs where the files are, in bounded memory."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from polylib import __version__
+from polylib.errors import PolyscreenError
+from polylib.storage.catalog import inputs_part
+from polylib.storage.runs import PoolFile
+from polylib.storage.store import digest
+from polylib.storage.tables import Table
+from polylib.tasks.jobs.identities import staged_rows
+from polylib.tasks.screening_job import Screening
+from polylib.tasks.stage import stage
+
+# Small chunks keep every worker busy on a small pool; large ones keep the parts of a large pool few.
+_SMALL_CHUNK, _SMALL_CHUNKS, _LARGE_CHUNK = 4_000, 50, 16_000
+_MOST_BYTES = 64 << 20
+# A column is a number in SQL only if that loses nothing, so that 007 and a 20-digit id stay text.
+_TYPES = {
+    "BIGINT": r"^-?(0|[1-9]\d{0,17})$",
+    "DOUBLE": r"^-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d{1,2})?$",
+}
+
+
+@stage
+def read(
+    run: Screening, tables: Sequence[Table], skipped: Mapping[str, str] | None
+) -> tuple[list[PoolFile], dict[str, str]]:
+    """The files that were read, and the reason for each that was not. Without `skipped`, all must be read."""
+    files, failures = [], dict(skipped or {})
+    with run.timing("read"):
+        for table in tables:
+            try:
+                files.append(_read_file(run, table, table.path) if table.path else _stage_chunks(run, table))
+            except (PolyscreenError, OSError) as error:
+                if skipped is None:
+                    raise
+                failures[table.name] = str(error)
+    if not files:
+        raise PolyscreenError(" ".join(["No file of the pool could be read.", *failures.values()]))
+    return files, failures
+
+
+def _read_file(run: Screening, table: Table, path: Path) -> PoolFile:
+    before = _state(path)
+    with path.open("rb") as content:
+        sha256 = hashlib.file_digest(content, "sha256").hexdigest()
+    key = digest(sha256, table.name, table.columns, table.structure, __version__)
+    file = PoolFile(**run.catalog.files[key]) if key in run.catalog.files else None
+    if file is None or any(inputs_part(chunk) not in run.catalog.parts for chunk in file.chunks):
+        file = replace(_stage_chunks(run, table), sha256=sha256)
+    if _state(path) != before:
+        raise PolyscreenError(f"{table.name} changed while it was read. Is it still being written?")
+    run.catalog.files[key] = asdict(file)
+    return file
+
+
+def _state(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns
+
+
+def _stage_chunks(run: Screening, table: Table) -> PoolFile:
+    """Chunks are named by their content, so rows appended to a file leave its earlier chunks as they were."""
+    others = [column for column in table.columns if column != table.structure]
+    possible = {column: list(_TYPES) for column in others}
+    chunks, rows = [], 0
+    for chunk in _chunks(table, others):
+        for place, kinds in enumerate(possible.values()):
+            while (
+                kinds
+                and pc.all(pc.match_substring_regex(chunk[f"c{place}"], _TYPES[kinds[0]])).as_py() is False
+            ):
+                kinds.pop(0)
+        (batch,) = chunk.to_batches()
+        chunks.append(digest(len(others), hashlib.sha256(batch.serialize()).digest()))
+        rows += len(chunk)
+        if not run.store.exists(inputs_part(chunks[-1])):
+            run.store.write_table(staged_rows(chunks[-1]), chunk)
+    if not rows:
+        raise PolyscreenError(f"{table.name} has no rows.")
+    columns = {column: kinds[0] if kinds else "TEXT" for column, kinds in possible.items()}
+    return PoolFile(
+        table.name,
+        hashlib.sha256("".join(chunks).encode()).hexdigest(),
+        rows,
+        table.structure,
+        columns,
+        chunks,
+    )
+
+
+def _chunks(table: Table, others: list[str]) -> Iterator[pa.Table]:
+    names, waiting, count = ["row", "input", *(f"c{place}" for place in range(len(others)))], [], 0
+
+    def cut(length: int) -> pa.Table:
+        """A copy, since a slice would carry other rows' bytes into the chunk's name."""
+        whole = pa.concat_tables(waiting)
+        waiting[:] = [whole.slice(length)]
+        return pa.table([pa.concat_arrays(column.chunks) for column in whole.slice(0, length).columns], names)
+
+    for batch in table.batches():
+        waiting.append(pa.table([batch.rows, *batch.cells.select([table.structure, *others]).columns], names))
+        while True:
+            length = _SMALL_CHUNK if count < _SMALL_CHUNKS else _LARGE_CHUNK
+            if sum(map(len, waiting)) < length and sum(part.nbytes for part in waiting) < _MOST_BYTES:
+                break
+            yield cut(length)
+            count += 1
+    if sum(map(len, waiting)):
+        yield cut(sum(map(len, waiting)))

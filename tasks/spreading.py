@@ -1,0 +1,94 @@
+"""Plain functions over the running engine's Dask cluster, with a progress bar."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any
+from uuid import uuid4
+
+from distributed import Client, KilledWorker, as_completed
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+from polylib.errors import PolyscreenError
+from polylib.spread import Result, Spread
+from polylib.tasks.parcels import Parcel, call
+
+_CLIENT: ContextVar[Client] = ContextVar("client")
+_WAIT_FOR_WORKERS = 600  # seconds; a batch queue may take a while to start the first
+
+
+@dataclass(frozen=True)
+class Crashed:
+    """Stands for the result of a job that killed every worker that tried it."""
+
+
+@contextmanager
+def spreading_over(client: Client) -> Iterator[None]:
+    if not client.nthreads():
+        Console(stderr=True).print("Waiting for a Dask worker to join the scheduler.")
+        try:
+            client.wait_for_workers(1, timeout=_WAIT_FOR_WORKERS)
+        except TimeoutError as error:
+            raise PolyscreenError("No worker joined the Dask scheduler in ten minutes.") from error
+    token = _CLIENT.set(client)
+    try:
+        yield
+    finally:
+        _CLIENT.reset(token)
+
+
+def current_client() -> Client:
+    return _CLIENT.get()
+
+
+def over_dask(label: str) -> Spread:
+    """A `Spread` whose progress bar has this label."""
+
+    def spread(
+        function: Callable[..., Result], jobs: Iterable[tuple[Any, ...]], shared: tuple[Any, ...] = ()
+    ) -> list[Result]:
+        results = attempt(label, function, jobs, shared)
+        if Crashed in map(type, results):
+            raise PolyscreenError(f"{label}: a job killed its worker again and again. Is memory short?")
+        return results  # type: ignore[return-value]
+
+    return spread
+
+
+def attempt(
+    label: str, function: Callable[..., Result], jobs: Iterable[tuple[Any, ...]], shared: tuple[Any, ...] = ()
+) -> list[Result | Crashed]:
+    """As a `Spread`, but a job that keeps killing its worker gives `Crashed` and does not stop the others."""
+    client, name = _CLIENT.get(), f"{function.__name__}-{uuid4().hex}"
+    parcels = [Parcel(job) for job in jobs]
+    if not parcels:
+        return []
+    # A task, not scattered data: if the worker that holds it dies, the scheduler can make it again.
+    common = client.submit(Parcel.open, Parcel(shared), key=f"shared-{uuid4().hex}")
+    places = {
+        client.submit(call, function, common, parcel, key=f"{name}-{place}", priority=-place): place
+        for place, parcel in enumerate(parcels)
+    }
+    results: list[Any] = [None] * len(places)
+    console = Console(stderr=True)
+    columns = (
+        TextColumn(f"{label:<14}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+    )
+    try:
+        with Progress(*columns, console=console, refresh_per_second=4, redirect_stdout=False) as progress:
+            bar = progress.add_task(label, total=len(places))
+            for future in as_completed(list(places), loop=client.loop):
+                try:
+                    results[places[future]] = future.result()
+                except KilledWorker:
+                    results[places[future]] = Crashed()
+                progress.advance(bar)
+    except BaseException:
+        client.cancel(list(places))
+        raise
+    return results
