@@ -33,7 +33,7 @@ def numbers(cells: Cells) -> NDArray[np.float64]:
 
     The rest of the column tells whether ``1,234`` has a decimal comma; if it cannot, that is an error.
     """
-    text = _powers_as_exponents(_text(cells))
+    text = _powers_as_exponents(_narrowed(_text(cells)))
     point, comma = _matches(text, _WITH_POINT), _matches(text, _WITH_COMMA)
     by_point, by_comma = _read(text, point, ","), _read(text, comma, ".")
     proves_point, proves_comma = (point & ~comma).any(), (comma & ~point).any()
@@ -88,14 +88,16 @@ def comma_columns(sample: list[list[str]], *, semicolons: bool) -> set[int]:
     Excel parts cells with semicolons where the comma is decimal, which settles a file of only ``3,332``.
     """
     point, comma = re.compile(_WITH_POINT).match, re.compile(_WITH_COMMA).match
-    marked = [(p, cell) for row in sample for p, cell in enumerate(row) if "," in cell and comma(cell)]
-    # One column alone may hold locants such as 1,4, and says nothing about the others.
-    proven = len({place for place, _ in marked}) > 1 and any(not point(cell) for _, cell in marked)
-    if not marked or not (semicolons or proven):
+    cells = [(place, cell) for row in sample for place, cell in enumerate(row)]
+    numeric = [(place, cell) for place, cell in cells if comma(cell)]
+    decimals = [cell for _, cell in numeric if "," in cell]
+    if not decimals or any(point(cell) and not comma(cell) for _, cell in cells):
         return set()
-    if any(point(cell) and not comma(cell) for row in sample for cell in row):
-        return set()
-    return {place for row in sample for place, cell in enumerate(row) if comma(cell)}
+    if semicolons:
+        return {place for place, _ in numeric}
+    # One column alone may hold locants such as 1,4. A second one, of 3,332 or 1.000, shows a locale.
+    places = {place for place, cell in numeric if "," in cell or cell.endswith(".000")}
+    return places if len(places) > 1 and not all(map(point, decimals)) else set()
 
 
 def with_decimal_points(column: pa.Array) -> pa.Array:
@@ -113,6 +115,12 @@ def _text(cells: Cells) -> pa.Array:
 
 def _matches(text: pa.Array, pattern: str) -> NDArray[np.bool_]:
     return pc.match_substring_regex(text, pattern).fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def _narrowed(text: pa.Array) -> pa.Array:
+    """Full-width digits as ordinary ones. Superscripts must not become digits."""
+    wide = _matches(text, "^[０-９．，－.,-]*[０-９][０-９．，－.,-]*$")
+    return pc.if_else(wide, pc.utf8_normalize(text, "NFKC"), text) if wide.any() else text
 
 
 def _powers_as_exponents(text: pa.Array) -> pa.Array:

@@ -116,17 +116,23 @@ def _open_file(file: File, kind: Kind, column: str | None) -> tuple[Layout, Stre
 
         sheet = open_sheet(file, kind)
         layout = find_layout(sheet.rows(), kind, column, smi=False)
-        return layout, partial(sheet.columns, layout.skip, len(layout.header))
+        return layout, _below_header(sheet.columns, layout, semicolons=False)
     text = open_delimited(file, kind, column)
     smi = text.delimiter == SPACES or ".smi" in Path(file.member or file.name.lower()).suffixes[-2:]
     layout = find_layout(text.rows(), kind, column, smi=smi)
-    commas = comma_columns(layout.sample, semicolons=text.delimiter == ";")
+    return layout, _below_header(text.columns, layout, semicolons=text.delimiter == ";")
+
+
+def _below_header(
+    read: Callable[[int, int], Iterator[Columns]], layout: Layout, *, semicolons: bool
+) -> Stream:
+    commas = comma_columns(layout.sample, semicolons=semicolons)
 
     def stream() -> Iterator[Columns]:
-        for columns in text.columns(layout.skip, len(layout.header)):
+        for columns in read(layout.skip, len(layout.header)):
             yield [with_decimal_points(tidy(c)) if place in commas else c for place, c in enumerate(columns)]
 
-    return layout, stream
+    return stream
 
 
 def _open_parquet(file: File, kind: Kind) -> tuple[Layout, Stream]:

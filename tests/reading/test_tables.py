@@ -123,7 +123,9 @@ def test_a_workbook_keeps_its_row_numbers_and_numbers(saved):
 
 
 @pytest.mark.parametrize(
-    "content", [workbook({"a": [["*CC*"]], "b": [["*CO*"]]}), zipped({"a": "*CC*", "b": "*CO*"})]
+    "content",
+    [workbook({"a": [["*CC*"]], "b": [["*CO*"]]}), zipped({"a": "*CC*", "b": "*CO*"})],
+    ids=["xlsx", "zip"],
 )
 def test_one_of_several_tables_must_be_named(saved, content):
     with pytest.raises(PolyscreenError, match="#"):
@@ -171,9 +173,11 @@ def test_names_in_a_smi_file_keep_their_spaces(saved):
     [
         ("*CC*;2,5;1.000\n", ["2.5", "1000"]),
         ("*CC*\t2,5\t3,332\n", ["2.5", "3.332"]),
+        (workbook({"a": [["*CC*", "2,5", "1.000", 2.345]]}), ["2.5", "1000", "2.345"]),
         ("*CC*;2.5;1,000\n", ["2.5", "1,000"]),
         ('*CC*,"1,4",2.345\n', ["1,4", "2.345"]),
     ],
+    ids=range(5),
 )
 def test_commas_become_points_only_where_the_file_shows_them_to_be_decimal(saved, content, expected):
     assert list(open_table(saved(content)).read().cells.to_pylist()[0].values())[1:] == expected
@@ -275,7 +279,7 @@ def test_monomers_are_told_from_formulas_and_codes(saved):
         ("smiles\n*CC*\n" + "C" * (delimited.MAX_ROW_LENGTH + 1), "Row 3 .* limit"),
         ("*CC*" + ",1" * 20_000, "limit is 16,384"),
     ],
-    ids=lambda value: str(value[:12]),
+    ids=range(9),
 )
 def test_unreadable_files_say_why(saved, content, message):
     with pytest.raises(PolyscreenError, match=message):
