@@ -54,9 +54,9 @@ def study(
     workers: int | None = None,
     scheduler: str | None = None,
 ) -> StudyResult:
-    """Study ``"four-block"``, or a ``target`` of a table. ``part`` names columns that add up to the target."""
+    """Study ``"four-block"``, or a ``target`` of a table. ``part`` names columns that add up to it."""
     if name is not None and not re.fullmatch(rf"[a-z][a-z0-9_]{{0,{_LONGEST_NAME}}}", name):
-        raise PolyscreenError(f"--name {name!r} must be a short word of lower-case letters, digits and _.")
+        raise PolyscreenError(f"--name {name!r} must be a short word of a to z, digits and _.")
     protocol = replace(QUICK if quick else Protocol(), seed=seed)
     if isinstance(data, str) and data == "four-block":
         if target or listed(part) or listed(where) or column:
