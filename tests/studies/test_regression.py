@@ -96,6 +96,12 @@ def test_held_out_rows_do_not_reach_imputation_pruning_or_tuning(estimator):
     np.testing.assert_allclose(first["predicted"][:3], second["predicted"][:3], rtol=1e-12)
 
 
+def test_scaled_ridge_is_not_thrown_by_a_huge_descriptor():
+    x, y = data(6)
+    x[TEST[0], 0] = 1e30
+    assert np.abs(predictions("ridge", [{"alpha": 1, "scaled": True}], x, y, TRAIN, TEST, 0)).max() < 10
+
+
 def test_medians_skip_what_is_missing():
     columns = np.float32([[1, np.nan, 5], [np.nan, np.nan, 6], [3, np.nan, 10]])
     assert list(column_medians(columns)) == [2, 0, 6]

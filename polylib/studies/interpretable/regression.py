@@ -93,6 +93,8 @@ def predictions(
     known, queries = known[:, useful], queries[:, useful]
     if estimator == "random-forest":
         return _forests(candidates, known, y, queries, seed)
+    if candidates[0].get("scaled"):  # or one long unit's Ipc, which grows exponentially, throws ridge far off
+        queries = queries.clip(known.min(axis=0), known.max(axis=0))
     precision = np.float64 if estimator == "ridge" else np.float32
     models = (CLASSICAL[estimator].build(settings, seed) for settings in candidates)
     predicted = [model.fit(known.astype(precision), y).predict(queries.astype(precision)) for model in models]
