@@ -13,6 +13,8 @@ ESTIMATORS = {
     "random-forest": "polylib.models.estimators.tabular:RANDOM_FOREST",
     "xgboost": "polylib.models.estimators.tabular:XGBOOST",
     "lightgbm": "polylib.models.estimators.tabular:LIGHTGBM",
+    "gpr": "polylib.models.estimators.gpr:GPR",
+    "gpr-rfe": "polylib.models.estimators.gpr:GPR_RFE",
 }
 
 
