@@ -14,7 +14,7 @@ from polylib.storage.builtin import BUILTIN
 def refit_builtin(
     names: Sequence[str], folder: Path, workers: int | None = None, scheduler: str | None = None
 ) -> list[Path]:
-    """Write NAME.npz into a folder for each name, by default all. The package keeps its own in `models/builtin`."""
+    """Write NAME.npz into a folder for each name, by default all. The package has its own in `builtin`."""
     if unknown := set(names) - BUILTIN.keys():
         raise PolyscreenError(f"{min(unknown)} is not a built-in model. They are {', '.join(BUILTIN)}.")
     chosen = {name: BUILTIN[name] for name in names or BUILTIN}

@@ -35,8 +35,8 @@ class Definition:
 
 _DFT = "Computed by DFT for an ideal crystal, not measured on a film."
 _MEASURED = (
-    "Measured at 17 to 30 °C, up to 140 GHz. Above that nothing was measured: the curve falls to the square of "
-    "a refractive index that RadonPy (BSD-3-Clause) computed, and the interval widens."
+    "Measured at 17 to 30 °C, up to 140 GHz. Above that nothing was measured: the curve falls to the "
+    "square of a refractive index that RadonPy (BSD-3-Clause) computed, and the interval widens."
 )
 _OPTICAL = Definition(
     "radonpy",

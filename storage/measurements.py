@@ -1,11 +1,12 @@
-"""A user's table of measurements as labelled polymers: wide, with a column a target, or long."""
+"""A user's table of measurements as labelled polymers: with a column a target or a frequency, or long."""
 
 from __future__ import annotations
 
 import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 import numpy as np
 import pyarrow as pa
@@ -14,10 +15,16 @@ from numpy.typing import NDArray
 from polylib.errors import PolyscreenError
 from polylib.identity.polymers import Polymers, identify
 from polylib.models.labels import Labelled, merge_labels
-from polylib.storage.quantities import frequencies, numbers
+from polylib.models.sample import Rows
+from polylib.storage.quantities import numbers
+from polylib.storage.spectra import hertz_in_column, hertz_in_headers, refuse_mixed_frequencies
 from polylib.storage.tables import Table
 
 Mask = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+Columns = Mapping[
+    str, float | None
+]  # those that hold a target, each with the frequency that its header states
 _COMPARISONS = {
     ">=": operator.ge,
     "<=": operator.le,
@@ -40,7 +47,7 @@ class Selection:
 
 
 def read_labels(table: Table, targets: Sequence[str], selection: Selection) -> list[Labelled]:
-    """A target is a column or, in a long table, an entry of the column that names the properties."""
+    """A target is a column, an entry of a column that names properties, or a column per frequency."""
     batch = table.read()
     kept = np.ones(len(batch), np.bool_)
     for condition in selection.where:
@@ -48,20 +55,41 @@ def read_labels(table: Table, targets: Sequence[str], selection: Selection) -> l
         if not kept.any():
             raise PolyscreenError(f"No row of {table.name} is left after --where {condition!r}.")
     cells, rows = batch.cells.filter(kept), batch.rows[kept]
-    structures, hertz = identify(cells[table.structure].to_pylist()), _hertz(table, cells, selection)
-    results = []
+    structures, results = identify(cells[table.structure].to_pylist()), []
     for target in targets:
-        column, chosen = _find_target(table, cells, target)
+        columns, chosen = _find_target(table, cells, target, selection)
         own = np.flatnonzero(chosen)
-        values = numbers(cells[column].take(own))
-        if not np.isfinite(values).any() and len(texts := cells[column].take(own).drop_null()):
-            raise PolyscreenError(
-                f"{column!r} holds text such as {texts[0].as_py()!r}. A target must be plain numbers."
-            )
-        _refuse_mixed_properties(table, cells.take(own), structures.take(own), values)
-        labels = (values, None if hertz is None else hertz[own], rows[own].tolist())
-        results.append(merge_labels(structures.take(own), *labels, name=repr(target)))
+        places, values, hertz = _labels(table, cells.take(own), structures.take(own), columns, selection)
+        labels = (values, hertz, rows[own[places]].tolist())
+        results.append(merge_labels(structures.take(own[places]), *labels, name=repr(target)))
     return results
+
+
+def _labels(
+    table: Table, cells: pa.Table, structures: Polymers, columns: Columns, selection: Selection
+) -> tuple[Rows, Floats, Floats | None]:
+    """Each label's row among the cells, its value and its frequency."""
+    values = np.column_stack([numbers(cells[column]) for column in columns])
+    column = next(iter(columns))
+    if not np.isfinite(values).any() and len(texts := cells[column].drop_null()):
+        raise PolyscreenError(
+            f"{column!r} holds text such as {texts[0].as_py()!r}. A target must be plain numbers."
+        )
+    _refuse_mixed_properties(table, cells, structures, values[:, np.isfinite(values).sum(axis=0).argmax()])
+    if len(columns) > 1:
+        filled = np.column_stack([cells[column].is_valid().to_numpy() for column in columns])
+        filled[:, 0] |= ~filled.any(axis=1)  # a gap in a spectrum is no fault, but an empty row is reported
+        places, frequency = np.nonzero(filled)
+        return places, values[filled], np.array(list(columns.values()))[frequency]
+    hertz = None
+    if selection.frequency_column:
+        hertz = hertz_in_column(table, cells, selection.frequency_column, selection.frequency_unit)
+    else:
+        labelled = np.flatnonzero(np.isfinite(values))
+        refuse_mixed_frequencies(
+            table, cells.take(labelled), structures.take(labelled).ids.to_pylist(), column
+        )
+    return np.arange(len(cells)), values[:, 0], hertz
 
 
 def _holds(table: Table, cells: pa.Table, condition: str) -> Mask:
@@ -82,24 +110,27 @@ def _entries_like(column: pa.ChunkedArray, wanted: str) -> Mask:
     return np.array([(cell or "").casefold() == wanted.casefold() for cell in column.to_pylist()], np.bool_)
 
 
-def _hertz(table: Table, cells: pa.Table, selection: Selection) -> NDArray[np.float64] | None:
-    if selection.frequency_column is None:
-        return None
-    column = table.find(selection.frequency_column)
-    beside = rf"(?i)({re.escape(column)}|freq(uency)?)[\W_]*units?"
-    units = [cells[other] for other in table.columns if re.fullmatch(beside, other)]
-    return frequencies(cells[column], selection.frequency_unit or (units[0] if units else column))
-
-
-def _find_target(table: Table, cells: pa.Table, target: str) -> tuple[str, Mask]:
+def _find_target(table: Table, cells: pa.Table, target: str, selection: Selection) -> tuple[Columns, Mask]:
+    every_row = np.ones(len(cells), np.bool_)
     try:
-        return table.find(target), np.ones(len(cells), np.bool_)
+        return {table.find(target): None}, every_row
     except PolyscreenError as not_a_column:
+
+        def spectrum(stem: str) -> Columns:
+            wide = not selection.frequency_column
+            return hertz_in_headers(table, stem, selection.frequency_unit) if wide else {}
+
+        if columns := spectrum(target):
+            return columns, every_row
         naming = [
             (other, rows)
             for other in _naming_columns(table, cells)
             if (rows := _entries_like(cells[other], target)).any()
         ]
+        # Headers that are only frequencies take any name, unless it is a slip for another column's.
+        slip = get_close_matches(target.lower(), [other.lower() for other in table.columns], cutoff=0.75)
+        if (naming or not slip) and (columns := spectrum("")):
+            return columns, naming[0][1] if naming else every_row
         if not naming:
             raise
         values = [
@@ -112,7 +143,7 @@ def _find_target(table: Table, cells: pa.Table, target: str) -> tuple[str, Mask]
                 f"{target!r} is an entry of {naming[0][0]!r}, but which column has its values is unclear. "
                 f"Give that column as --target, with --where '{naming[0][0]}={target}'."
             ) from not_a_column
-        return values[0], naming[0][1]
+        return {values[0]: None}, naming[0][1]
 
 
 def _naming_columns(table: Table, cells: pa.Table) -> list[str]:

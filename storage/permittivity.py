@@ -16,7 +16,7 @@ _MOST_WITHOUT_DIPOLES = 3.0  # a saturated hydrocarbon's permittivity is its n²
 
 
 def measured_permittivity(table: Table) -> Labelled:
-    """PSA-Design's rows at room temperature. A dropped row has the reason of the first rule that it breaks."""
+    """PSA-Design's rows at room temperature. A dropped row names the first rule that it breaks."""
     batch = table.read()
     structures = identify(batch.cells[table.structure].to_pylist())
     values, celsius = numbers(batch.cells["label"]), numbers(batch.cells["TestTemp"])

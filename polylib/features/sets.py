@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 FEATURE_SETS = {
     "periodic": "polylib.features.periodic:PERIODIC",
     "capped": "polylib.features.capped:CAPPED",
+    "hierarchical": "polylib.features.hierarchical:HIERARCHICAL",
 }
 
 

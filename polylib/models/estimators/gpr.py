@@ -27,7 +27,7 @@ class Gpr:
     candidates: Sequence[Settings] = ({},)
 
     def describe(self, sample: Sample, seed: int) -> Arrays:
-        """The columns, their scaling and selection, and the kernel. Log frequency is last, and always kept."""
+        """The columns, their scaling and selection, and the kernel. Log frequency comes last and stays."""
         order = np.random.default_rng(seed).permutation(len(sample))
         fitted, part = describe_columns(sample), sample.take(np.sort(order[:_SELECTION_ROWS]))
         matrix = training_matrix(part, fitted)
@@ -68,7 +68,7 @@ class Gpr:
     ) -> Callable[[Features], Estimate]:
         kernel, training = Rbf(*fitted["kernel"]), fitted["structures"].astype(np.float64)
         weights = np.column_stack([fit["weights"] for fit in (fitted, *members)])
-        # The kernel is a product, so its frequency factor folds into the weights: one pass gives a whole curve.
+        # The kernel's frequency factor folds into the weights, so that one pass gives a whole curve.
         gain = np.ones((len(weights), 1))
         if decades is not None:
             axes = (scaled(axis[:, None], fitted["scaling"][:, -1:]) for axis in (fitted["decades"], decades))
