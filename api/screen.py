@@ -74,6 +74,7 @@ def screen_tables(
     workers: int | None,
     scheduler: str | None,
     skipped: Mapping[str, str] | None = None,
+    schedule: str | None = None,
 ) -> Screened:
     """With `skipped` (files left out so far, and why), a file that fails joins them and does not end the run."""
     card_of = partial(find_card, current_cards(store))
@@ -82,7 +83,7 @@ def screen_tables(
     with engine(workers, scheduler):
         from polylib.flows.screen import screen_flow
 
-        run_id = screen_flow(store.url, Parcel((tables, resolved, cards, skipped)))
+        run_id = screen_flow(store.url, Parcel((tables, resolved, cards, skipped, schedule)))
     return Screened(store, Run.load(store, run_id))
 
 

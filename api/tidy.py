@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from polylib.api.arguments import StoreLocation, listed
 from polylib.errors import PolyscreenError
 from polylib.storage.catalog import Catalog
+from polylib.storage.damage import damaged_parts, drop_damaged
 from polylib.storage.locking import writing
-from polylib.storage.runs import find_run
+from polylib.storage.runs import find_run_id
 from polylib.storage.store import Store
 from polylib.storage.upkeep import compact_shards, drop_runs, sweep
 
@@ -16,11 +17,13 @@ def tidy(
     *,
     keep: int | None = None,
     compact: bool = False,
+    verify: bool = False,
     store: StoreLocation = None,
 ) -> int:
     """Remove the named runs, or all but the latest `keep`. Returns the bytes freed.
 
     Features and predictions stay for later runs, unless `compact` finds that no remaining run has their polymers.
+    `verify` reads every part, and drops those that fail their checksums.
     """
     store = Store(store)
     if not store.check_format():
@@ -29,7 +32,14 @@ def tidy(
         raise PolyscreenError("--keep must be at least 1.")
     with writing(store) as still_held:
         before, catalog = store.fs.du(store.url), Catalog.load(store)
-        named = [find_run(store, catalog, run_id).run_id for run_id in listed(remove)]
+        named = [find_run_id(store, catalog, run_id) for run_id in listed(remove)]
+        present = store.part_stamps()
+        doubtful = [
+            path
+            for path, stamp in catalog.parts.items()
+            if path in present and (verify or stamp != present[path])
+        ]
+        drop_damaged(store, catalog, present, damaged_parts(store, doubtful))
         drop_runs(store, catalog, {*named, *(catalog.runs[:-keep] if keep else ())})
         if compact:
             compact_shards(store, catalog)

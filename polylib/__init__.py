@@ -12,16 +12,20 @@ if TYPE_CHECKING:
     from polylib.api.data import datasets as datasets
     from polylib.api.enumerate import enumerate_chains as enumerate_chains
     from polylib.api.enumerate import enumerate_monomers as enumerate_monomers
+    from polylib.api.explain import explain as explain
     from polylib.api.identify import identify as identify
     from polylib.api.predict import predict as predict
+    from polylib.api.report import report as report
     from polylib.api.screen import screen as screen
     from polylib.api.sql import list_models as list_models
     from polylib.api.sql import list_runs as list_runs
     from polylib.api.sql import sql as sql
     from polylib.api.study import study as study
+    from polylib.api.suggest import suggest as suggest
     from polylib.api.tidy import tidy as tidy
     from polylib.api.train import evaluate as evaluate
     from polylib.api.train import train as train
+    from polylib.deployments.schedule import schedule as schedule
     from polylib.tasks.engine import engine as engine
 
 __version__ = "0.1.0"
@@ -32,13 +36,17 @@ _MODULES = {
     "enumerate_chains": "api.enumerate",
     "enumerate_monomers": "api.enumerate",
     "evaluate": "api.train",
+    "explain": "api.explain",
     "identify": "api.identify",
     "list_models": "api.sql",
     "list_runs": "api.sql",
     "predict": "api.predict",
+    "schedule": "deployments.schedule",
+    "report": "api.report",
     "screen": "api.screen",
     "sql": "api.sql",
     "study": "api.study",
+    "suggest": "api.suggest",
     "tidy": "api.tidy",
     "train": "api.train",
 }

@@ -20,6 +20,7 @@ from typing import Any
 from polylib.storage.store import Store
 
 _FILE = "catalog.json"
+MANIFEST = "manifest.json"
 
 
 @dataclass
@@ -54,6 +55,7 @@ class Catalog:
         ]
         for path in (*paths, *derived):
             self.parts.pop(path, None)
+        self.runs = [run_id for run_id in self.runs if run_file(run_id, MANIFEST) not in paths]
         touched = {shard_of(path) for path in paths}
         self.settled = {path: ids for path, ids in self.settled.items() if shard_of(path) not in touched}
 

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import duckdb
 
 from polylib.errors import PolyscreenError
-from polylib.storage.store import Store
+from polylib.storage.store import DamagedPartError, Store
 
 _MEMORY = "1GB"  # beyond it, DuckDB spills to the temporary folder
 
@@ -32,12 +32,9 @@ def database(store: Store) -> Iterator[duckdb.DuckDBPyConnection]:
             try:
                 yield connection
             except duckdb.Error as error:
-                hint = (
-                    "\nIf a part is damaged, running its screen again repairs it."
-                    if ".parquet" in str(error)
-                    else ""
-                )
-                raise PolyscreenError(f"{error}{hint}") from error
+                if re.search(r"\.parquet|TProtocolException|ZSTD", str(error)):
+                    raise DamagedPartError(str(error)) from error
+                raise PolyscreenError(str(error)) from error
 
 
 def text(value: str) -> str:

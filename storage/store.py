@@ -21,6 +21,7 @@ FORMAT = 1
 DEFAULT_STORE = "polyscreen-store"
 MARKER = "polyscreen.json"
 _PART_FOLDERS = ("inputs", "polymers", "features", "predictions", "candidates", "runs", "scratch")
+FOLDERS = (*_PART_FOLDERS, "models", "names", "studies")
 
 
 class Store:
@@ -56,10 +57,17 @@ class Store:
 
     def check_format(self) -> bool:
         """Whether the store exists yet. One that this version cannot read is an error."""
-        marker = self.read_json(MARKER) if self.exists(MARKER) else None
-        if marker and marker["format"] > FORMAT:
+        try:
+            marker = self.read_json(MARKER)
+        except (FileNotFoundError, NotADirectoryError):
+            return False
+        except PolyscreenError:
+            raise
+        except Exception as error:  # each file system has errors of its own
+            raise PolyscreenError(f"Cannot reach the store {self}: {error}") from error
+        if marker["format"] > FORMAT:
             raise PolyscreenError(f"The store {self} was written by a newer polyscreen. Upgrade to open it.")
-        return marker is not None
+        return True
 
     def create(self) -> None:
         """Make the store if it is not there, but never among folders that it might take for its own."""
@@ -67,7 +75,7 @@ class Store:
             return
         if self.fs.isfile(self.url):
             raise PolyscreenError(f"{self} is a file. Name a folder with --store.")
-        taken = [folder for folder in (*_PART_FOLDERS, "models", "names", "studies") if self.exists(folder)]
+        taken = [folder for folder in FOLDERS if self.exists(folder)]
         if taken and not self.check_format():
             raise PolyscreenError(
                 f"{self} is not a store, and has a {taken[0]}/ of its own. Name a new folder with --store."
@@ -156,6 +164,12 @@ class Store:
 
 class DamagedPartError(PolyscreenError):
     """A Parquet file that fails its checksums."""
+
+    def __str__(self) -> str:
+        advice = (
+            "If a part is damaged, `polyscreen runs --verify` drops it, and the next screen makes it again."
+        )
+        return f"{self.args[0]}\n{advice}"
 
 
 def digest(*parts: object) -> str:

@@ -22,8 +22,7 @@ def drop_runs(store: Store, catalog: Catalog, run_ids: Collection[str]) -> None:
     """Take runs out of the catalog, with the inputs and candidates that no other run shares."""
     catalog.runs = [run_id for run_id in catalog.runs if run_id not in run_ids]
     runs = [Run.load(store, run_id) for run_id in catalog.runs]
-    needed = {inputs_part(chunk) for run in runs for file in run.files for chunk in file.chunks}
-    needed |= {part for run in runs for part in run.candidates}
+    needed = {part for run in runs for part in (*run.inputs, *run.candidates)}
     dropped = {*catalog.under("inputs"), *catalog.under("candidates")} - needed
     dropped |= {
         path for path in catalog.parts if path.startswith(tuple(run_file(run_id, "") for run_id in run_ids))

@@ -2,6 +2,7 @@
 
 `polymers`, `features`, `predictions`, `models` and `runs` span the store. `inputs`, `rejects`, `candidates`,
 `nominations` and `thresholds` show one run, and their namesakes in the schema `history` show every run.
+`changes` compares one run's nominations with those of the run before.
 """
 
 from __future__ import annotations
@@ -14,9 +15,11 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
 
+from polylib.errors import PolyscreenError
 from polylib.identity.reasons import CRASH
 from polylib.screening.recipe import Recipe
 from polylib.storage.catalog import Catalog, inputs_part, run_file
+from polylib.storage.changes import CHANGES, changes_query, previous_run
 from polylib.storage.database import name, scan, text
 from polylib.storage.models import builtin_cards, current_cards, stored_cards
 from polylib.storage.runs import PoolFile, Run, find_run
@@ -59,7 +62,24 @@ def view_definitions(store: Store, run_id: str | None = None) -> dict[str, Calla
     def every_run() -> list[Run]:
         return [Run.load(store, known) for known in catalog.runs]
 
+    def whole_runs() -> list[Run]:
+        return [run for run in every_run() if not run.lost_parts(catalog)]
+
+    def this_run() -> list[Run]:
+        for run in shown:
+            if lost := run.lost_parts(catalog):
+                raise PolyscreenError(
+                    f"Run {run.run_id} has lost {lost[0]} to damage. Screening its pool again restores it."
+                )
+        return shown
+
+    def changes() -> str:
+        for run in this_run():
+            return changes_query(store, run, previous_run(store, catalog, run))
+        return _rows(CHANGES, [])
+
     views: dict[str, Callable[[], str]] = {
+        "changes": changes,
         "runs": lambda: _rows(_RUNS, map(_run_row, every_run())),
         "models": lambda: _rows(_MODELS, _model_rows(store)),
         "polymers": partial(parts, "polymers", "polymer_id, psmiles", _ID | {"psmiles": "TEXT"}),
@@ -71,8 +91,8 @@ def view_definitions(store: Store, run_id: str | None = None) -> dict[str, Calla
         view = "features" if feature_set == "periodic" else f"features_{feature_set}"
         views[view] = partial(parts, f"features/{feature_set}-{version}", '* EXCLUDE ("row")', _ID)
     for view in _WITHOUT_A_RUN:
-        views[view] = partial(_of_runs, store, view, lambda: shown)
-        views[f"history.{view}"] = partial(_of_runs, store, view, every_run)
+        views[view] = partial(_of_runs, store, view, this_run)
+        views[f"history.{view}"] = partial(_of_runs, store, view, whole_runs)
     for path in map(PurePosixPath, store.listing("studies")):
         if path.suffix == ".parquet" and len(path.parts) == 3:
             view = re.sub(r"\W", "_", f"{path.parent.name}_{path.stem}").lower()

@@ -9,6 +9,7 @@ from polylib import __version__
 from polylib.storage.catalog import run_file
 from polylib.storage.queries import count_rejects
 from polylib.storage.runs import PoolFile, Run
+from polylib.storage.store import DamagedPartError
 from polylib.tasks.screening_job import Screening
 from polylib.tasks.stage import stage
 
@@ -21,6 +22,7 @@ def commit(
     files: list[PoolFile],
     skipped: dict[str, str],
     candidates: list[str],
+    schedule: str | None,
     still_held: Callable[[], None],
 ) -> None:
     store, catalog = run.store, run.catalog
@@ -38,12 +40,16 @@ def commit(
         seconds=run.seconds,
         versions={"polyscreen": __version__, "python": platform.python_version()}
         | {name: version(name) for name in _LIBRARIES},
+        schedule=schedule,
     )
     totals = {"rows": sum(file.rows for file in files), "rejected": count_rejects(store, manifest)}
     replace(manifest, counts=totals | run.counts).save(store)
     present = store.part_stamps()
     run.add([path for path in present if path.startswith(run_file(run.run_id, ""))])
-    catalog.parts = {path: present[path] for path in catalog.parts}
+    for path in catalog.parts.keys() - present.keys():
+        raise DamagedPartError(f"{store.locate(path)} went missing during the run.")
+    # A known part keeps its stamp, so that a change to it during this run is still noticed by the next.
+    catalog.parts = {path: stamp or present[path] for path, stamp in catalog.parts.items()}
     catalog.runs.append(run.run_id)
     still_held()
     catalog.save(store)

@@ -46,6 +46,15 @@ def without_prefect_settings() -> dict[str, str]:
     } | PREFECT_DEFAULTS
 
 
+def check_cluster_options(workers: int | None, scheduler: str | None) -> None:
+    if workers is not None and scheduler:
+        raise PolyscreenError(
+            "Give --workers for a local cluster or --scheduler for an existing one, not both."
+        )
+    if workers is not None and workers < 1:
+        raise PolyscreenError("--workers must be at least 1.")
+
+
 @contextmanager
 def engine(workers: int | None = None, scheduler: str | None = None) -> Iterator[None]:
     """Within this, flows report to a Prefect server and spread their work over a Dask cluster.
@@ -53,12 +62,7 @@ def engine(workers: int | None = None, scheduler: str | None = None) -> Iterator
     Both are temporary and local, unless PREFECT_API_URL or `scheduler` names an existing one. Calls within it
     share them, so a script that screens or trains several times pays for the start once.
     """
-    if workers is not None and scheduler:
-        raise PolyscreenError(
-            "Give --workers for a local cluster or --scheduler for an existing one, not both."
-        )
-    if workers is not None and workers < 1:
-        raise PolyscreenError("--workers must be at least 1.")
+    check_cluster_options(workers, scheduler)
     configure_prefect()
     nested = _RUNNING.get()
     if nested and workers is None and not scheduler:

@@ -4,7 +4,7 @@ import gc
 
 import distributed  # noqa: F401
 
-from polylib.tasks.jobs import checks, estimates, guard, identities, verdicts  # noqa: F401
+from polylib.tasks.jobs import estimates, guard, identities, verdicts  # noqa: F401
 
 guard.load_kernels()
 gc.freeze()

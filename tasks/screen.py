@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from polylib.errors import PolyscreenError
-from polylib.storage.catalog import features_folder, inputs_part, polymers_part, predictions_folder
-from polylib.storage.runs import PoolFile
+from polylib.storage.catalog import features_folder, inputs_part, polymers_part, predictions_folder, run_file
+from polylib.storage.runs import RESULTS, PoolFile, Run
 from polylib.tasks.isolation import isolating
 from polylib.tasks.jobs.estimates import Parts, featurize_shard, predict_shard
 from polylib.tasks.jobs.identities import find_homes, identify_chunk, write_shard
@@ -87,7 +87,20 @@ def nominate(run: Screening, shares: Sequence[Share]) -> list[str]:
             run.catalog.settled[path] = list(run.crashed.get(share.shard, {}).values())
         parts = [run.candidates_part(share) for share in shares]
         run.counts |= over_dask("Nominating")(conclude, [(run.store, run.run_id, run.recipe, parts)])[0]
+        _restore_results(run)
     return parts
+
+
+def _restore_results(run: Screening) -> None:
+    """Conclude again each earlier run that lost a result to damage, if it has its candidates."""
+    for run_id in run.catalog.runs:
+        results = [run_file(run_id, f"{table}.parquet") for table in RESULTS]
+        if all(path in run.catalog.parts for path in results):
+            continue
+        earlier = Run.load(run.store, run_id)
+        if all(path in run.catalog.parts for path in earlier.candidates):
+            over_dask("Restoring")(conclude, [(run.store, run_id, earlier.recipe, earlier.candidates)])
+            run.add(results)
 
 
 def _feature_folders(run: Screening) -> dict[str, str]:

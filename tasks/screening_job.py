@@ -12,6 +12,7 @@ from uuid import uuid4
 import numpy as np
 from numpy.typing import NDArray
 
+from polylib import __version__
 from polylib.models.card import Card
 from polylib.screening.recipe import Recipe
 from polylib.storage.catalog import Catalog
@@ -46,7 +47,7 @@ class Screening:
         self.seconds: dict[str, float] = {}
         self.crashed: dict[str, dict[int, str]] = {}  # by shard, the row and id of each that crashed a worker
         self._judged_by = digest(
-            asdict(replace(recipe, name="", description="")), [card.model_id for card in cards]
+            asdict(replace(recipe, name="", description="")), [card.model_id for card in cards], __version__
         )
 
     def add(self, paths: Sequence[str | None]) -> None:

@@ -6,7 +6,7 @@ each in the store before it starts on it, so that the culprit can be named and l
 
 import faulthandler
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 import numpy as np
@@ -25,6 +25,7 @@ _BATCH = 2_000
 class Guard:
     trail: str | None = None  # where to leave the row in hand
     culprits: tuple[int, ...] = ()
+    patience: float = field(default_factory=lambda: PATIENCE)  # the client's, on every worker
 
     def run(
         self, store: Store, compute: Callable[[NDArray[np.int64]], pa.Table], rows: NDArray[np.int64]
@@ -37,14 +38,12 @@ class Guard:
                 batch = rows[first : first + step]
                 if self.trail and len(batch):
                     store.write_bytes(self.trail, str(batch[0]).encode(), durable=False)
-                faulthandler.dump_traceback_later(PATIENCE, exit=True, file=2)
+                faulthandler.dump_traceback_later(self.patience, exit=True, file=2)
                 tables.append(compute(batch))
         finally:
             faulthandler.cancel_dump_traceback_later()
         if self.trail:
-            store.write_bytes(
-                self.trail, b"", durable=False
-            )  # whatever happens from here on is no row's fault
+            store.write_bytes(self.trail, b"", durable=False)  # from here on, no row is to blame
         return pa.concat_tables(tables).append_column("row", pa.array(rows, pa.int32()))
 
 

@@ -1,0 +1,60 @@
+"""polyscreen schedule"""
+
+import signal
+from typing import Any
+
+import click
+
+from polylib.cli.options import column_option, engine_options, model_options, store_option
+from polylib.screening.recipe import DEFAULT_RECIPE
+
+_TRAINING = (
+    "target", "name", "unit", "where", "frequency_column", "frequency_unit", "features", "estimator", "seed",
+    "minimum",
+)  # fmt: skip
+
+
+@click.command("schedule")
+@click.argument("pools", nargs=-1, required=True, metavar="POOL...")
+@click.option(
+    "--recipe", default=DEFAULT_RECIPE, metavar="NAME|FILE", show_default=True, help="Read at each run."
+)
+@click.option("--cron", metavar="EXPRESSION", help="When to run: '0 6 * * *' is each day at 06:00.")
+@click.option(
+    "--timezone", metavar="ZONE", help="For --cron, such as Europe/Berlin.  [default: this machine's]"
+)
+@click.option("--every", metavar="INTERVAL", help="In place of --cron: 90s, 30m, 6h or 1d.")
+@click.option("--now", is_flag=True, help="Also run once at the start.")
+@click.option("--deployment", metavar="NAME", help="Its name in Prefect.  [default: from recipe and store]")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=0, help="Of the private server.  [default: any]"
+)
+@column_option
+@click.option(
+    "--retrain", metavar="FILE", help="Measurements: when they change, train as `train` does, with:"
+)
+@click.option("--target", multiple=True, metavar="COLUMN", help="The column to learn. Repeatable.")
+@click.option("--name", multiple=True, help="The property's name, for each target.")
+@click.option("--unit", multiple=True, help="For each target.")
+@click.option("--where", multiple=True, metavar="CONDITION", help="Keep only rows like 'source=lab'.")
+@click.option("--frequency-column", metavar="COLUMN", help="Each label's frequency.")
+@click.option("--frequency-unit", metavar="UNIT")
+@model_options
+@engine_options
+@store_option
+def command(retrain: str | None, **arguments: Any) -> None:
+    """Screen files, folders or globs on a schedule, as a Prefect deployment.
+
+    Quote a glob, so that it also matches files that come later. The deployment is on the server that
+    PREFECT_API_URL names, or else on a private one.
+    """
+    training = {key: arguments.pop(key) for key in _TRAINING}
+    if bool(retrain) != bool(training["target"]):
+        raise click.UsageError("--retrain FILE and --target COLUMN go together.")
+    from polylib.deployments.schedule import schedule
+
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)  # systemd's way of pressing Ctrl-C
+    try:
+        schedule(retrain={"data": retrain, **training} if retrain else None, **arguments)
+    finally:
+        signal.signal(signal.SIGTERM, before)

@@ -1,0 +1,137 @@
+"""Serve a screen as a scheduled Prefect deployment."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+from subprocess import TimeoutExpired
+from typing import Any
+
+import platformdirs
+from filelock import FileLock, Timeout
+
+from polylib.api.arguments import StoreLocation, listed
+from polylib.deployments.pools import anchored
+from polylib.deployments.retraining import targets_of
+from polylib.deployments.runner import PLAN
+from polylib.deployments.timing import read_timing
+from polylib.errors import PolyscreenError
+from polylib.screening.recipe import BUILTIN_RECIPES, DEFAULT_RECIPE
+from polylib.storage.models import current_cards, find_card
+from polylib.storage.recipes import read_recipe
+from polylib.storage.store import Store, digest
+from polylib.tasks.engine import check_cluster_options, configure_prefect, without_prefect_settings
+from polylib.tasks.services import service
+
+_GRACE = 40  # seconds for the runner to cancel a run and pause the deployment
+
+
+def schedule(
+    pools: str | Path | Iterable[str | Path],
+    recipe: str | Path = DEFAULT_RECIPE,
+    *,
+    cron: str | None = None,
+    timezone: str | None = None,
+    every: str | float | timedelta | None = None,
+    now: bool = False,
+    retrain: Mapping[str, Any] | None = None,
+    deployment: str | None = None,
+    port: int = 0,
+    column: str | None = None,
+    store: StoreLocation = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> None:
+    """Screen files, folders or globs again and again, until interrupted.
+
+    `retrain` holds the arguments of `train`, such as ``{"data": "lab.csv", "target": "Tg"}``.
+    """
+    timing, when = read_timing(cron, every, timezone)
+    check_cluster_options(workers, scheduler)
+    store, sources = Store(store), listed(pools)
+    if not sources or not all(isinstance(pool, str | Path) and pool not in ("", "-") for pool in sources):
+        raise PolyscreenError("Name the files, folders or globs that the schedule is to watch.")
+    recipe = str(recipe if recipe in BUILTIN_RECIPES else Path(recipe).expanduser().absolute())
+    if retrain and "data" in retrain:
+        retrain = {**retrain, "data": str(Path(retrain["data"]).expanduser().absolute())}
+    _check_recipe(recipe, retrain, store)
+    name = deployment or re.sub(r"[^\w-]", "-", f"{Path(recipe).stem}-{digest(store.url)[:6]}")
+    if not re.fullmatch(r"[\w-]+", name):
+        raise PolyscreenError("--deployment takes letters, digits, hyphens and underscores.")
+    store.create()
+    parameters = {
+        "pools": [anchored(pool) for pool in sources],
+        "store": store.url,
+        "recipe": recipe,
+        "column": column,
+        "retrain": retrain or None,
+        "workers": workers,
+        "scheduler": scheduler,
+    }
+    plan = json.dumps({"name": name, "timing": timing, "now": now, "parameters": parameters})
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        home = stack.enter_context(_home(name))
+        environment, advice = stack.enter_context(_prefect_server(home, port))
+        runner = stack.enter_context(
+            service("polylib.deployments.runner", environment=environment | {PLAN: plan}, quiet=False)
+        )
+        runner()
+        print(f"Serving scheduled-screen/{name}, {when}. Ctrl-C stops it.\n{advice}", file=sys.stderr)
+        try:
+            runner.process.wait()
+        finally:
+            runner.process.terminate()
+            with suppress(TimeoutExpired):
+                runner.process.wait(_GRACE)
+        raise PolyscreenError("The schedule stopped, since its runner ended. Is the Prefect server still up?")
+
+
+def _check_recipe(recipe: str, retrain: Mapping[str, Any] | None, store: Store) -> None:
+    """Refuse now what would fail tomorrow morning."""
+    cards = current_cards(store)
+    if any(
+        provenance.name.lower() not in cards for provenance, _, _ in (targets_of(retrain) if retrain else ())
+    ):
+        if recipe not in BUILTIN_RECIPES and not Path(recipe).is_file():
+            raise PolyscreenError(f"There is no recipe {recipe}.")
+    else:  # otherwise it may name a property that only the first run makes
+        read_recipe(recipe, partial(find_card, cards))
+
+
+@contextmanager
+def _home(name: str) -> Iterator[Path]:
+    """The deployment's private folder, held by one command at a time."""
+    home = platformdirs.user_state_path("polyscreen") / "schedules" / name
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    home.chmod(0o700)
+    try:
+        held = FileLock(home / "lock").acquire(blocking=False)
+    except Timeout:
+        raise PolyscreenError(
+            f"The schedule {name} is already being served. Stop it, or name this one with --deployment."
+        ) from None
+    with held:
+        yield home
+
+
+@contextmanager
+def _prefect_server(home: Path, port: int) -> Iterator[tuple[dict[str, str], str]]:
+    """The environment in which Prefect talks to it, and how to open its UI."""
+    configure_prefect()
+    if url := os.environ.get("PREFECT_API_URL"):
+        yield dict(os.environ), f"Runs and their summaries are in the UI of your Prefect server, {url}."
+        return
+    environment = without_prefect_settings()
+    with service("polylib.deployments.server", str(home), str(port), environment=environment) as server:
+        url, password = server()["url"], server()["password"]
+        yield (
+            environment | {"PREFECT_API_URL": f"{url}/api", "PREFECT_API_AUTH_STRING": password},
+            f"Open {url} for runs and their summaries. The password is in {home / 'password'}",
+        )

@@ -1,0 +1,91 @@
+"""A scheduled run as Markdown. All that a user wrote stands in code spans, where it stays text."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from polylib.storage.catalog import Catalog
+from polylib.storage.changes import previous_run
+from polylib.storage.database import name
+from polylib.storage.queries import query
+from polylib.storage.runs import Run
+from polylib.storage.store import Store
+
+_SHOWN = 20
+
+
+def summary(store: Store, run: Run, notes: Sequence[str]) -> str:
+    counts, previous = run.counts, previous_run(store, Catalog.load(store), run)
+    present = {file.name for file in run.files} | run.skipped.keys()
+    gone = {
+        file.name: "It is gone." for file in (previous.files if previous else ()) if file.name not in present
+    }
+    return _document(
+        f"# Run {run.run_id}",
+        f"Recipe {code(run.recipe.name)}. {counts['rows']:,} rows, {counts['rejected']:,} rejected, "
+        f"{counts['polymers']:,} distinct polymers, {counts['eligible']:,} eligible, "
+        f"**{counts['nominated']:,} nominated**.",
+        *_problems(run.skipped | gone, notes),
+        *_changes(store, run, "entered"),
+        *_changes(store, run, "left"),
+        "## Shortlist",
+        _shortlist(store, run),
+        f"All of the changes: {code(f'''polyscreen sql 'FROM changes' --run {run.run_id}''')}",
+    )
+
+
+def failure(cause: str, skipped: Mapping[str, str], notes: Sequence[str]) -> str:
+    return _document(
+        "# The run failed", code(cause), "Earlier runs are as they were.", *_problems(skipped, notes)
+    )
+
+
+def code(text: str) -> str:
+    """On one line, between more backticks than it has in a row."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {''.join(c if c.isprintable() else ' ' for c in text)} {fence}"
+
+
+def _document(*blocks: str) -> str:
+    return "\n\n".join(blocks) + "\n"
+
+
+def _section(heading: str, items: Sequence[str]) -> list[str]:
+    return [f"## {heading}", "\n".join(f"- {item}" for item in items)] if items else []
+
+
+def _problems(skipped: Mapping[str, str], notes: Sequence[str]) -> list[str]:
+    files = [f"{code(file)}: {code(reason)}" for file, reason in skipped.items()]
+    return _section("Files left out", files) + _section("Models", [code(note) for note in notes])
+
+
+def _changes(store: Store, run: Run, change: str) -> list[str]:
+    """A list and not a table, whose cells a file name could break out of."""
+    rows = query(
+        store,
+        f"SELECT psmiles, coalesce(rank, previous_rank) AS place, reason, count(*) OVER () AS total "
+        f"FROM changes WHERE change = '{change}' ORDER BY place LIMIT {_SHOWN}",
+        run.run_id,
+    ).to_pylist()
+    total = rows[0]["total"] if rows else 0
+    items = [f"Rank {row['place']:,}, {code(row['psmiles'])}: {code(row['reason'])}" for row in rows]
+    more = [f"and {total - len(rows):,} more"] if total > len(rows) else []
+    return _section(f"{change.capitalize()} the shortlist: {total:,}", items + more or ["none"])
+
+
+def _shortlist(store: Store, run: Run) -> str:
+    columns = [quantity.column for quantity in run.recipe.decisive]
+    estimates = ", ".join(
+        f"printf('%.2f (%.2f to %.2f)', {', '.join(name(column + end) for end in ('', '_lower', '_upper'))})"
+        for column in columns
+    )
+    table = query(
+        store,
+        f"SELECT psmiles, rank::TEXT, {estimates}, printf('%.2f', probability) FROM nominations LIMIT {_SHOWN}",
+        run.run_id,
+    )
+    heading = ["rank", *(f"{code(column)} (95%)" for column in columns), "probability", "psmiles"]
+    rows = [
+        [*map(str, cells), code(psmiles)]
+        for psmiles, *cells in zip(*(column.to_pylist() for column in table.columns), strict=True)
+    ]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (heading, ["---"] * len(heading), *rows))

@@ -1,0 +1,36 @@
+"""Find damaged parts and drop them, so that the next run makes them again."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+
+from polylib.errors import PolyscreenError
+from polylib.storage.catalog import MANIFEST, Catalog
+from polylib.storage.store import Store
+
+
+def damaged_parts(store: Store, paths: Iterable[str]) -> list[str]:
+    """Those that fail their checksums, or do not parse."""
+    damaged = []
+    for path in paths:
+        try:
+            if path.endswith(".parquet"):
+                store.read_table(path)
+            elif path.endswith(MANIFEST):
+                store.read_json(path)
+        except PolyscreenError:
+            damaged.append(path)
+    return damaged
+
+
+def drop_damaged(store: Store, catalog: Catalog, present: Mapping[str, str], damaged: Sequence[str]) -> None:
+    """`present` has the stamp of each file. Those that are not `damaged` are taken to be whole."""
+    lost = [path for path in catalog.parts if path in damaged or path not in present]
+    catalog.forget(lost)
+    catalog.parts = {path: present[path] for path in catalog.parts}
+    if lost:
+        print(
+            f"Damaged or missing parts: {len(lost)}, such as {lost[0]}. A screen makes again those that it needs.",
+            file=sys.stderr,
+        )
+        catalog.save(store)
+    store.remove(damaged)
