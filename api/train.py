@@ -18,6 +18,7 @@ from polylib.models.labels import Labelled
 from polylib.models.metrics import summarize
 from polylib.models.model import Model
 from polylib.models.options import ModelOptions
+from polylib.storage.labels import save_labels
 from polylib.storage.measurements import Selection, read_labels
 from polylib.storage.models import save_model
 from polylib.storage.store import Store
@@ -59,7 +60,8 @@ def train(
     store = Store(store)
     store.create()
     models = fit_targets(targets, workers, scheduler)
-    for model in models:
+    for model, (_, labelled, _) in zip(models, targets, strict=True):
+        save_labels(store, model.card, labelled)
         save_model(store, model)
     cards = [model.card for model in models]
     rows = [

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from polylib.cli.options import format_option
+from polylib.cli.options import format_option, output_option
 from polylib.errors import PolyscreenError
 from polylib.libraries.blocks import BLOCKS
 from polylib.libraries.reactions import ALTERNATING, REACTIONS
@@ -28,9 +28,7 @@ _SHOWN_UNUSED = 10
     type=click.Choice([*REACTIONS, ALTERNATING], case_sensitive=False),
     help="Use only these reactions.  [default: all but the last]",
 )
-@click.option(
-    "--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="A .csv or .parquet file."
-)
+@output_option
 @format_option
 def command(
     counts: str | None,
@@ -50,26 +48,20 @@ def command(
     polyscreen enumerate --monomers stock.xlsx --format csv | polyscreen screen -
     """
     from polylib.api.enumerate import chain_batches, monomer_batches
-    from polylib.cli.output import emit
+    from polylib.cli.output import destination
 
     if monomers and (counts or only is not None or add or forbid):
         raise click.UsageError("--monomers does not go with --blocks, --only, --add or --forbid.")
     if not monomers and (column or reactions):
         raise click.UsageError("--column and --reaction need --monomers FILE.")
+    deliver = destination(output, format, [monomers] if monomers else [])
     if monomers:
-        if output and output.resolve() == Path(monomers).resolve():
-            raise click.UsageError("--output would overwrite the monomers: choose another name.")
         batches, unused = monomer_batches(monomers, reactions, column)
         _report(unused)
     else:
         pairs = [pair for option in forbid for pair in option.split(",")]
         batches = chain_batches(_counts(counts or "4-6"), _blocks(only, add), pairs)
-    if output:
-        from polylib.storage.pools import write_pool
-
-        click.echo(f"Wrote {write_pool(batches, output):,} candidates to {output}", err=True)
-    else:
-        emit(batches, format)
+    deliver(batches)
 
 
 def _counts(text: str) -> list[int]:

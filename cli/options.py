@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
@@ -26,6 +27,12 @@ def choice(name: str, choices: Any, description: str) -> Decorator:
     return click.option(name, type=kind, default=next(iter(choices)), show_default=True, help=description)
 
 
+def file_option(description: str) -> Decorator:
+    kind = click.Path(dir_okay=False, path_type=Path)
+    return click.option("--output", "-o", type=kind, metavar="FILE", help=description)
+
+
+output_option = file_option("Write the data to a .csv, .parquet or .xlsx file.")
 format_option = choice("--format", ("table", "csv", "json"), "How to print the data.")
 store_option = click.option(
     "--store",

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from polylib.cli.options import column_option, format_option, store_option
+from polylib.cli.options import column_option, format_option, output_option, store_option
 from polylib.errors import PolyscreenError
 
 
@@ -21,6 +21,7 @@ from polylib.errors import PolyscreenError
 )
 @column_option
 @store_option
+@output_option
 @format_option
 def command(
     structures: tuple[str, ...],
@@ -29,6 +30,7 @@ def command(
     frequencies: tuple[str, ...],
     column: str | None,
     store: str | None,
+    output: Path | None,
     format: str,
 ) -> None:
     """Predict properties, each with a 95% interval.
@@ -36,19 +38,20 @@ def command(
     A STRUCTURE is a SMILES with two * ends, in quotes, or a block sequence such as CH2-CO-NH-CS.
     """
     from polylib.api.predict import prediction_batches
-    from polylib.cli.output import emit
+    from polylib.cli.output import destination
+    from polylib.storage.store import Store
 
     if bool(structures) == bool(file):
         raise click.UsageError("Give either structures or --input FILE.")
+    deliver = destination(output, format, [file] if file else [], Store(store))
     if file:
-        emit(
-            prediction_batches(file if file == "-" else Path(file), properties, frequencies, column, store),
-            format,
+        deliver(
+            prediction_batches(file if file == "-" else Path(file), properties, frequencies, column, store)
         )
         return
     tables = list(prediction_batches(structures, properties, frequencies, column, store))
     if all(table["value"].null_count == len(table) for table in tables):
         raise PolyscreenError(f"{structures[0][:200]!r}: {tables[0]['reason'][0].as_py()}.")
-    if format == "table" and all(table["reason"].null_count == len(table) for table in tables):
+    if format == "table" and not output and all(table["reason"].null_count == len(table) for table in tables):
         tables = [table.drop_columns(["model_id", "reason"]) for table in tables]
-    emit(tables, format)
+    deliver(tables)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from polylib.cli.options import column_option, engine_options, format_option, store_option
+from polylib.cli.options import column_option, engine_options, format_option, output_option, store_option
 from polylib.screening.recipe import BUILTIN_RECIPES, DEFAULT_RECIPE
 
 if TYPE_CHECKING:
@@ -30,11 +30,12 @@ _SHOWN = 15
     "--top",
     type=click.IntRange(min=0),
     metavar="N",
-    help=f"Nominations to print.  [default: {_SHOWN} in a table, else all]",
+    help=f"Nominations to give.  [default: {_SHOWN} in a table, else all]",
 )
 @column_option
 @engine_options
 @store_option
+@output_option
 @format_option
 def command(
     pools: tuple[str, ...],
@@ -44,6 +45,7 @@ def command(
     workers: int | None,
     scheduler: str | None,
     store: str | None,
+    output: Path | None,
     format: str,
 ) -> None:
     """Screen files of repeat units and print the shortlist.
@@ -51,26 +53,31 @@ def command(
     With no POOL, it screens every chain of four to six of the seven standard blocks.
     """
     from polylib.api.screen import screen
-    from polylib.cli.output import emit
+    from polylib.cli.output import destination
     from polylib.storage.queries import stream
+    from polylib.storage.shortlists import with_inputs
+    from polylib.storage.store import Store
 
+    deliver = destination(output, format, pools, Store(store))
     files = [pool if pool == "-" else Path(pool) for pool in pools]
     result = screen(files or None, recipe, column=column, store=store, workers=workers, scheduler=scheduler)
     click.echo(_funnel(result), err=format != "table")
     if format == "table":
         _print_tables(result, _SHOWN if top is None else top, store)
-        return
-    with stream(
-        result.store, f"FROM nominations LIMIT {'ALL' if top is None else top}", result.run.run_id
-    ) as batches:
-        emit(batches, format)
+    if output or format != "table":
+        run_id, shortlist = result.run.run_id, f"FROM nominations LIMIT {'ALL' if top is None else top}"
+        if output:
+            shortlist = with_inputs(result.store, run_id, shortlist, "rank")
+        with stream(result.store, shortlist, run_id) as batches:
+            deliver(batches)
 
 
 def _funnel(result: Screened) -> str:
     counts = result.run.counts
     return (
         f"Run {result.run.run_id}, recipe {result.run.recipe.name}\n"
-        f"{counts['rows']:,} rows, {counts['rejected']:,} rejected, {counts['polymers']:,} distinct polymers: "
+        f"{counts['rows']:,} rows, {counts['rejected']:,} rejected, "
+        f"{counts['polymers']:,} distinct polymers: "
         f"{counts['in_training']:,} in training, {counts['out_of_domain']:,} more out of domain, "
         f"{counts['eligible']:,} eligible, {counts['nominated']:,} nominated"
     )
@@ -80,12 +87,10 @@ def _print_tables(result: Screened, top: int, store: str | None) -> None:
     from polylib.cli.output import emit
     from polylib.storage.database import name
     from polylib.storage.queries import query
-    from polylib.storage.selection import meets, ranking
+    from polylib.storage.selection import interval_columns, meets, ranking
 
     recipe, counts = result.run.recipe, result.run.counts
-    columns = ", ".join(
-        name(quantity.column + end) for quantity in recipe.decisive for end in ("", "_lower", "_upper")
-    )
+    columns = ", ".join(map(name, interval_columns(recipe.decisive)))
     shortlist = f"SELECT rank, {columns}, probability, pareto, psmiles FROM nominations LIMIT {top}"
     click.echo("\nShortlist, with 95% intervals")
     emit(query(result.store, shortlist, result.run.run_id), "table")
@@ -105,3 +110,4 @@ def _print_tables(result: Screened, top: int, store: str | None) -> None:
         )
     words = ["polyscreen", "sql", f"{next_query} LIMIT 10", *(["--store", store] if store else [])]
     click.echo(f"\nTry next, for {advice}:\n  {shlex.join(words)}")
+    click.echo("`polyscreen report` makes a page of this run, and `polyscreen suggest` picks what to test.")

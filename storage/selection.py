@@ -1,6 +1,8 @@
 """A recipe as SQL over a run's `candidates`."""
 
-from polylib.screening.recipe import Recipe
+from collections.abc import Iterable
+
+from polylib.screening.recipe import Quantity, Recipe
 from polylib.storage.database import name, text
 
 
@@ -19,6 +21,10 @@ def meets(recipe: Recipe, confident: bool | None = None) -> str:
     return " AND ".join(conditions) or "true"
 
 
+def interval_columns(quantities: Iterable[Quantity]) -> list[str]:
+    return [quantity.column + end for quantity in quantities for end in ("", "_lower", "_upper")]
+
+
 def ranking(recipe: Recipe) -> str:
     return f"{name(recipe.rank)} {'DESC' if recipe.highest_first else 'ASC'}, polymer_id"
 
@@ -31,7 +37,7 @@ def nominations_query(recipe: Recipe) -> str:
 
 
 def thresholds_query(recipe: Recipe) -> str:
-    """For each swept threshold: how many pass by point value, how many at the 95% bound, and the best value."""
+    """For each swept threshold: how many pass by point value and at the 95% bound, and the best value."""
     best = "max" if recipe.highest_first else "min"
     rows = [
         f"{{property: {text(bound.column)}, side: {text(bound.side)}, threshold: {bound.value!r}::DOUBLE,\n"

@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from polylib import __version__
+from polylib.explaining.words import in_hertz
 
 
 def render(template: str, **values: Any) -> Markup:
@@ -28,7 +29,9 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(cell=_cell, png_address=_png_address, png_width=_png_width)
+    environment.filters.update(
+        cell=_cell, rounded=_rounded, hertz=in_hertz, png_address=_png_address, png_width=_png_width
+    )
     environment.tests.update(numeric=pd.api.types.is_numeric_dtype)
     return environment
 
@@ -44,6 +47,13 @@ def _cell(value: Any) -> str:
     if isinstance(value, Integral) or abs(number) >= 1000 or (number.is_integer() and abs(number) >= 10):
         return f"{number:,.0f}"
     return f"{number:.1e}" if 0 < abs(number) < 0.001 else f"{number:.3f}"
+
+
+def _rounded(value: float | None) -> str:
+    """Three digits, which is all that a prediction has."""
+    if value is None or pd.isna(value):
+        return ""
+    return f"{value:,.0f}" if 99.95 <= abs(value) < 1e7 else f"{value:#.3g}"
 
 
 def _png_address(png: bytes) -> str:

@@ -1,0 +1,101 @@
+"""The next batch to compute or make."""
+
+from __future__ import annotations
+
+import sys
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from polylib.api.arguments import StoreLocation
+from polylib.errors import PolyscreenError
+from polylib.features.sets import feature_set
+from polylib.identity.polymers import identify
+from polylib.screening.gain import contenders, diverse_batch, expected_gain, value_to_beat
+from polylib.screening.synthesis import synthetic_accessibility
+from polylib.storage.catalog import Catalog
+from polylib.storage.database import name, text
+from polylib.storage.models import current_cards
+from polylib.storage.queries import query, stream
+from polylib.storage.runs import Run, find_run
+from polylib.storage.selection import interval_columns, meets
+from polylib.storage.shortlists import with_inputs
+from polylib.storage.store import Store
+
+if TYPE_CHECKING:
+    import pandas
+
+MAX_SIZE = 1_000
+_BEST_FIRST = [("gain", "descending"), ("polymer_id", "ascending")]
+_UNTESTED = "FROM candidates WHERE NOT in_training"
+
+
+def suggest(
+    size: int = 10, *, max_sa: float | None = None, run: str | None = None, store: StoreLocation = None
+) -> pandas.DataFrame:
+    """A varied batch of a run's untested candidates, by expected gain on its recipe, in the order picked.
+
+    ``sa_score`` runs from 1 (easy to make) to 10. Candidates outside the models' domain take part.
+    """
+    return suggestions(size, max_sa, run, Store(store)).to_pandas()
+
+
+def suggestions(size: int, max_sa: float | None, run_id: str | None, store: Store) -> pa.Table:
+    if not 1 <= size <= MAX_SIZE:
+        raise PolyscreenError(f"--size must be from 1 to {MAX_SIZE:,}.")
+    run = find_run(store, Catalog.load(store), run_id)
+    current = {card.model_id for card in current_cards(store).values()}
+    if stale := [known for known, model_id in run.models.items() if model_id not in current]:
+        print(
+            f"{', '.join(stale)} changed after this run. Screen again to use the new labels.", file=sys.stderr
+        )
+    if max_sa is None:
+        best = _most_promising(store, run, size, contenders(size))
+    else:
+        best = _easy_enough(_most_promising(store, run, size, contenders(MAX_SIZE)), max_sa, size)
+    periodic = feature_set("periodic").compute(identify(best["psmiles"].to_pylist()))
+    batch = best.take(diverse_batch(best["gain"].to_numpy(), periodic, size))
+
+    ids = f"[{', '.join(map(text, batch['polymer_id'].to_pylist()))}]"
+    chosen = (
+        f"SELECT list_position({ids}, polymer_id) AS pick, polymer_id, psmiles, 0 AS gain, 0 AS sa_score, "
+        f"{', '.join(map(name, interval_columns(run.recipe.decisive)))}, probability, similarity, in_domain "
+        f"FROM candidates WHERE polymer_id IN (SELECT unnest({ids}))"
+    )
+    table = query(store, with_inputs(store, run.run_id, chosen, "pick"), run.run_id)
+    scores = [round(synthetic_accessibility(psmiles), 2) for psmiles in batch["psmiles"].to_pylist()]
+    return table.set_column(3, "gain", batch["gain"]).set_column(4, "sa_score", [scores])
+
+
+def _most_promising(store: Store, run: Run, size: int, count: int) -> pa.Table:
+    """``polymer_id, psmiles, gain`` of the `count` best, whatever the order in which the pool was stored."""
+    recipe = run.recipe
+    ranked = query(store, f"SELECT {name(recipe.rank)}, {meets(recipe, False)} {_UNTESTED}", run.run_id)
+    if not len(ranked):
+        raise PolyscreenError(
+            f"Every polymer of run {run.run_id} is in the training data. Screen a larger pool."
+        )
+    to_beat = value_to_beat(recipe, ranked[0].to_numpy(), ranked[1].fill_null(False).to_numpy(), size)
+    needed, best = interval_columns(recipe.decisive), []
+    with stream(
+        store, f"SELECT polymer_id, psmiles, {', '.join(map(name, needed))} {_UNTESTED}", run.run_id
+    ) as batches:
+        for batch in batches:
+            gains = expected_gain(recipe, {column: batch[column].to_numpy() for column in needed}, to_beat)
+            best.append(batch.select(["polymer_id", "psmiles"]).append_column("gain", [np.nan_to_num(gains)]))
+            merged = pa.concat_tables(best)
+            best = [merged.take(pc.select_k_unstable(merged, count, _BEST_FIRST))]
+    return best[0].sort_by(_BEST_FIRST)
+
+
+def _easy_enough(best: pa.Table, max_sa: float, size: int) -> pa.Table:
+    scores = map(synthetic_accessibility, best["psmiles"].to_pylist())
+    rows = list(islice((row for row, score in enumerate(scores) if score <= max_sa), contenders(size)))
+    if not rows:
+        raise PolyscreenError(
+            f"None of the {len(best):,} most promising is that easy to make. Raise --max-sa."
+        )
+    return best.take(rows)

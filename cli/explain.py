@@ -1,0 +1,86 @@
+"""polyscreen explain"""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from polylib.cli.options import file_option, format_option, store_option
+
+if TYPE_CHECKING:
+    from polylib.api.explain import Explanation
+
+_SHOWN = 6
+
+
+@click.command("explain")
+@click.argument("structure")
+@click.option("--property", "properties", multiple=True, metavar="NAME", help="Repeatable.  [default: all]")
+@click.option("--frequency", default="100", show_default=True, metavar="HZ", help="As 1e3 or '1 kHz'.")
+@file_option("The page with the drawings.  [default: explanation-POLYMER.html]")
+@store_option
+@format_option
+def command(
+    structure: str,
+    properties: tuple[str, ...],
+    frequency: str,
+    output: Path | None,
+    store: str | None,
+    format: str,
+) -> None:
+    """Show which groups and features drive a prediction, and the nearest training polymers.
+
+    An effect is a share of the difference between this polymer's prediction and polyethylene's.
+    """
+    import pandas as pd
+    import pyarrow as pa
+
+    from polylib.api.explain import explain
+    from polylib.cli.output import emit
+
+    why = explain(structure, properties, frequency, store=store)
+    output = output or Path(f"explanation-{why.predictions['polymer_id'][0]}.html")
+    why.save(output)
+    if format == "table":
+        _print_tables(why)
+    else:
+        parts = [
+            why.predictions.assign(kind="prediction", name=why.psmiles, similarity=None),
+            why.groups.assign(kind="group", name=why.groups["group"]),
+            why.features.assign(kind="feature", name=why.features["feature"]),
+            why.neighbours.assign(kind="neighbour", name=why.neighbours["psmiles"]),
+        ]
+        columns = [
+            "property",
+            "kind",
+            "name",
+            "place",
+            "effect",
+            "value",
+            "polyethylene",
+            "similarity",
+            "frequency_hz",
+        ]
+        emit(pa.Table.from_pandas(pd.concat(parts, ignore_index=True)[columns]), format)
+    for name, note in why.notes.items():
+        click.echo(f"No nearest training polymers for {name}. {note}", err=True)
+    click.echo(f"The drawings are in {output}", err=True)
+
+
+def _print_tables(why: Explanation) -> None:
+    import pyarrow as pa
+
+    from polylib.cli.output import emit
+    from polylib.explaining.words import verdict
+
+    for prediction in why.predictions.to_dict("records"):
+        click.echo(f"{why.psmiles}\n{verdict(prediction)}\n")
+        for frame in (why.groups, why.features, why.neighbours):
+            rows = frame[frame["property"] == prediction["property"]].head(_SHOWN).dropna(axis=1, how="all")
+            if len(rows):
+                shown = rows.drop(columns=["property", "atoms", "polymer_id"], errors="ignore")
+                shown = shown.rename(columns={"psmiles": "nearest training polymer"})
+                emit(pa.Table.from_pandas(shown, preserve_index=False), "table")
+                click.echo()

@@ -1,0 +1,34 @@
+"""polyscreen suggest"""
+
+from pathlib import Path
+
+import click
+
+from polylib.cli.options import format_option, output_option, run_option, store_option
+
+
+@click.command("suggest")
+@click.option("--size", type=int, default=10, show_default=True, metavar="N", help="Polymers in the batch.")
+@click.option("--max-sa", type=float, metavar="SCORE", help="Leave out what is harder to make than this.")
+@run_option
+@store_option
+@output_option
+@format_option
+def command(
+    size: int, max_sa: float | None, run: str | None, store: str | None, output: Path | None, format: str
+) -> None:
+    """Pick a varied batch of a run's candidates to compute or make next.
+
+    `gain` is how far a candidate is expected to beat the last of the top N, counting nothing where it misses
+    a bound. `sa_score` runs from 1 (easy to make) to 10.
+    """
+    from polylib.api.suggest import suggestions
+    from polylib.cli.output import destination
+    from polylib.storage.store import Store
+
+    deliver = destination(output, format, store=Store(store))
+    table = suggestions(size, max_sa, run, Store(store))
+    if format == "table" and not output:
+        figures = table.column_names[3 : table.column_names.index("similarity")]
+        table = table.select(["pick", *figures, "in_domain", "psmiles"])
+    deliver([table])

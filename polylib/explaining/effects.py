@@ -1,0 +1,74 @@
+"""Share out the difference between a polymer's prediction and polyethylene's.
+
+Both ways of sharing ask a model for nothing but predictions, so they suit every estimator and feature set.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from polylib.explaining.groups import Unit
+from polylib.explaining.shapley import shapley
+from polylib.explaining.words import in_words
+from polylib.features.sets import feature_set
+from polylib.features.table import Features
+from polylib.identity.polymers import Polymers, identify
+from polylib.models.model import Model
+
+REFERENCE = "*CC*"
+FINGERPRINT = "the fingerprint: which atoms lie near which"
+_VARIANTS, _MIXTURES = 800, 3_000
+
+
+def group_effects(models: Sequence[Model], psmiles: str, hertz: float) -> list[pd.DataFrame]:
+    """For each model, ``group, place, effect, atoms``: from polymers that have only some of the groups."""
+    unit = Unit(psmiles)
+
+    def predicted(coalitions: NDArray[np.bool_]) -> NDArray[np.float64]:
+        texts = [psmiles if kept.all() else unit.keeping(kept) for kept in coalitions]
+        distinct, places = np.unique(texts, return_inverse=True)
+        variants = identify(distinct.tolist())
+        names = {name for model in models for name in model.card.feature_versions}
+        features = {name: feature_set(name).compute(variants) for name in names}
+        return np.column_stack([model.predict(features, [hertz]).value for model in models])[places]
+
+    groups = {
+        "group": [group.name for group in unit.groups],
+        "place": ["backbone" if group.backbone else "side" for group in unit.groups],
+    }
+    atoms = [list(group.atoms) for group in unit.groups]
+    return [
+        _strongest_first(pd.DataFrame(groups | {"effect": effects, "atoms": atoms}))
+        for effects in shapley(predicted, len(unit.groups), _VARIANTS).T
+    ]
+
+
+def feature_effects(model: Model, polymer: Polymers, hertz: float) -> pd.DataFrame:
+    """``feature, value, polyethylene, effect``: from mixtures of the two polymers' features."""
+    name, own = model.card.features, model.featurize(polymer)
+    pair = Features.joined([feature_set(name).compute(identify([REFERENCE])), own[name]])
+    before, after = pair.descriptors
+    differing = np.flatnonzero((before != after) & ~(np.isnan(before) & np.isnan(after)))
+
+    def predicted(coalitions: NDArray[np.bool_]) -> NDArray[np.float64]:
+        descriptors = np.tile(before, (len(coalitions), 1))
+        descriptors[:, differing] = np.where(coalitions[:, :-1], after[differing], before[differing])
+        mixed = replace(pair.take(coalitions[:, -1].astype(np.int64)), descriptors=descriptors)
+        others = {key: features.take(np.zeros(len(mixed), np.int64)) for key, features in own.items()}
+        return model.predict(others | {name: mixed}, [hertz]).value[:, None]
+
+    names = feature_set(name).descriptor_names
+    effects = {
+        "feature": [*(in_words(name, names[place]) for place in differing), FINGERPRINT],
+        "value": np.append(after[differing], np.nan),
+        "polyethylene": np.append(before[differing], np.nan),
+        "effect": shapley(predicted, len(differing) + 1, _MIXTURES)[:, 0],
+    }
+    return _strongest_first(pd.DataFrame(effects))
+
+
+def _strongest_first(effects: pd.DataFrame) -> pd.DataFrame:
+    return effects.sort_values("effect", key=abs, ascending=False, kind="stable", ignore_index=True)

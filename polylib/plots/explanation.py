@@ -1,0 +1,72 @@
+"""The page that explains a prediction."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.colors import to_rgb
+from rdkit import Chem
+from rdkit.Chem.Draw import rdMolDraw2D
+
+from polylib.explaining.words import verdict
+from polylib.plots.page import render
+from polylib.plots.structures import structure_png
+from polylib.plots.style import BLUE, RED
+
+_FEATURES = 8
+
+
+def explanation_page(
+    psmiles: str,
+    predictions: pd.DataFrame,
+    groups: pd.DataFrame,
+    features: pd.DataFrame,
+    neighbours: pd.DataFrame,
+    notes: dict[str, str],
+) -> str:
+    sections = []
+    for prediction in predictions.to_dict("records"):
+        name = prediction["property"]
+        own_groups, own_features, nearest = (
+            frame[frame["property"] == name].drop(columns="property")
+            for frame in (groups, features, neighbours)
+        )
+        sections.append(
+            {
+                "name": name,
+                "verdict": verdict(prediction),
+                "drawing": effects_png(psmiles, own_groups),
+                "groups": own_groups.drop(columns="atoms"),
+                "features": own_features.head(_FEATURES),
+                "neighbours": [
+                    row | {"drawing": structure_png(row["psmiles"])} for row in nearest.to_dict("records")
+                ],
+                "note": notes.get(name),
+            }
+        )
+    return str(render("explanation.html", title="Why this prediction", psmiles=psmiles, sections=sections))
+
+
+def effects_png(psmiles: str, groups: pd.DataFrame) -> bytes:
+    """Each group tinted and labelled by its effect: orange raises the value, and blue lowers it."""
+    molecule = Chem.MolFromSmiles(psmiles)
+    strongest = np.abs(groups["effect"].to_numpy(float)).max(initial=1e-12)
+    decimals = int(np.clip(2 - np.floor(np.log10(strongest * 3)), 0, 6))
+    atoms, bonds = {}, {}
+    for members, effect in zip(groups["atoms"], groups["effect"], strict=True):
+        depth = 0.7 * abs(effect) / strongest
+        tint = tuple(float(1 - depth * (1 - level)) for level in to_rgb(RED if effect > 0 else BLUE))
+        atoms |= dict.fromkeys(members, tint)
+        for bond in molecule.GetBonds():
+            if bond.GetBeginAtomIdx() in members and bond.GetEndAtomIdx() in members:
+                bonds[bond.GetIdx()] = tint
+        roomiest = min(map(molecule.GetAtomWithIdx, members), key=lambda atom: atom.GetDegree())
+        roomiest.SetProp("atomNote", f"{effect:+.{decimals}f}")
+    canvas = rdMolDraw2D.MolDraw2DCairo(1500, 420 if molecule.GetNumAtoms() < 25 else 660)
+    options = canvas.drawOptions()
+    options.useBWAtomPalette()
+    options.dummiesAreAttachments, options.fixedBondLength = True, 90
+    options.annotationFontScale, options.highlightRadius = 0.65, 0.4
+    rdMolDraw2D.PrepareAndDrawMolecule(
+        canvas, molecule, "", list(atoms), list(bonds), highlightAtomColors=atoms, highlightBondColors=bonds
+    )
+    canvas.FinishDrawing()
+    return canvas.GetDrawingText()

@@ -1,0 +1,128 @@
+"""The charts of a run's report. `labels` gives each column of the run its name with frequency and unit."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from polylib.explaining.words import in_hertz
+from polylib.plots.style import BLUE, GREEN, GREY, GUIDE, ORANGE, RED, SKY, chart, panels
+from polylib.screening.recipe import Recipe
+
+_KINDS = {"out of domain": "#C3C9CF", "misses a bound": SKY, "in training": ORANGE, "nominated": GREEN}
+_NUMBERED = 3
+
+
+@chart
+def landscape(
+    recipe: Recipe,
+    labels: Mapping[str, str],
+    cells: Mapping[str, pd.DataFrame],
+    front: pd.DataFrame,
+    shortlist: pd.DataFrame,
+) -> Figure:
+    """The ranked column against each other one, or alone as a histogram."""
+    figure, axes = panels(len(cells), 2, (10.5, 5.2) if len(cells) == 1 else (5.6, 4.4))
+    for panel, (column, rows) in zip(axes, cells.items(), strict=True):
+        if column == recipe.rank:
+            _histogram(panel, rows)
+        else:
+            _cloud(panel, rows)
+            panel.set_ylabel(labels[recipe.rank])
+            joined = recipe.objectives.keys() == {
+                column,
+                recipe.rank,
+            }  # else this is only a shadow of the front
+            panel.plot(
+                front[column],
+                front[recipe.rank],
+                "o-" if joined else "o",
+                color=RED,
+                fillstyle="none",
+                linewidth=0.8,
+                markersize=5,
+            )
+            for place, (x, y) in enumerate(shortlist[[column, recipe.rank]].to_numpy()[:_NUMBERED], 1):
+                panel.annotate(
+                    f"#{place}",
+                    (x, y),
+                    (18 * place, 44 - 11 * place),
+                    textcoords="offset points",
+                    fontweight="bold",
+                    arrowprops={"arrowstyle": "-", "linewidth": 0.6},
+                )
+        panel.set_xlabel(labels[column])
+        for bound in recipe.bounds:
+            if bound.column in (column, recipe.rank):
+                (panel.axvline if bound.column == column else panel.axhline)(
+                    bound.value, **GUIDE | {"color": "black"}
+                )
+    counts = rows.groupby("kind")["polymers"].sum()
+    keys = [
+        Line2D([], [], marker="o", linestyle="", color=colour, label=f"{kind} ({counts[kind]:,})")
+        for kind, colour in reversed(_KINDS.items())
+        if kind in counts
+    ]
+    if column != recipe.rank and len(front):
+        keys.append(
+            Line2D([], [], marker="o", color=RED, fillstyle="none", linewidth=0.8, label="Pareto front")
+        )
+    figure.legend(handles=keys, loc="outside upper center", ncols=len(keys))
+    return figure
+
+
+def _cloud(panel: Axes, cells: pd.DataFrame) -> None:
+    fullest = np.log(cells["polymers"].max() + 1)
+    for kind, colour in _KINDS.items():
+        if len(rows := cells[cells["kind"] == kind]):
+            depth = 0.35 + 0.6 * np.log(rows["polymers"].to_numpy() + 1) / fullest
+            size = 30 if len(cells) < 500 else 11
+            panel.scatter(rows["x"], rows["y"], s=size, color=colour, alpha=depth, linewidths=0)
+
+
+def _histogram(panel: Axes, cells: pd.DataFrame) -> None:
+    counts = cells.pivot_table("polymers", "cell", "kind", "sum", fill_value=0)
+    start, width, below = cells["x0"].iloc[0], max(cells["dx"].iloc[0], 1e-6), np.zeros(len(counts))
+    for kind, colour in reversed(_KINDS.items()):
+        if kind in counts:
+            panel.bar(start + width * counts.index, counts[kind], width, below, align="edge", color=colour)
+            below = below + counts[kind].to_numpy()
+    panel.set_ylabel("polymers")
+
+
+@chart
+def sweep(thresholds: Sequence[str], nominated: pd.Series, confident: pd.Series) -> Figure:
+    figure, (panel,) = panels(1, size=(5.2, 0.9 + 0.4 * min(len(thresholds), 20)))
+    places = np.arange(len(thresholds))
+    panel.barh(places, nominated, color=SKY, label="by predicted value")
+    panel.barh(places, confident, color=BLUE, label="sure at 95%")
+    panel.set_yticks(places, thresholds)
+    panel.invert_yaxis()
+    panel.set(xlabel="nominations", xlim=(0, max(nominated.max() * 1.05, 1)))
+    figure.legend(loc="outside upper center", ncols=2)
+    return figure
+
+
+@chart
+def frequency_curves(curves: pd.DataFrame, label: str, measured: Sequence[float]) -> Figure:
+    """A panel for each polymer, with its 95% band, and the frequencies without training data in grey."""
+    figure, axes = panels(curves["rank"].nunique(), 3, (3.7, 2.4))
+    low, high = curves["frequency_hz"].min(), curves["frequency_hz"].max()
+    for panel, (rank, rows) in zip(axes, curves.groupby("rank"), strict=True):
+        panel.fill_between(
+            rows["frequency_hz"], rows["lower"], rows["upper"], color=SKY, alpha=0.3, linewidth=0
+        )
+        panel.plot(rows["frequency_hz"], rows["value"], "o-", color=BLUE, markersize=3)
+        for start, stop in ((low, measured[0]), (measured[1], high)):
+            if start < stop:
+                panel.axvspan(start, stop, color=GREY, alpha=0.12, linewidth=0)
+        panel.set(title=f"#{rank}", xscale="log", ylabel=label)
+        panel.xaxis.set_major_formatter(lambda hertz, _: in_hertz(hertz))
+        if panel is not axes[0]:
+            panel.set_ylim(axes[0].get_ylim())
+        else:
+            panel.set_ylim(min(curves["lower"].min(), 0), curves["upper"].max() * 1.05)
+    return figure

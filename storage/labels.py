@@ -1,0 +1,40 @@
+"""A model's training data. A model's file holds none, so that it can be passed on."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+
+from polylib.errors import PolyscreenError
+from polylib.models.card import Card
+from polylib.storage.store import Store
+
+if TYPE_CHECKING:
+    from polylib.models.labels import Labelled
+
+
+def save_labels(store: Store, card: Card, labelled: Labelled) -> None:
+    store.write_table(_file(card), _table(labelled))
+
+
+def training_labels(store: Store, card: Card) -> pa.Table:
+    """``polymer_id, psmiles, frequency_hz, value``, from the store or from a public set on this machine."""
+    from polylib.storage.builtin import BUILTIN
+    from polylib.storage.models import builtin_cards
+
+    if store.exists(_file(card)):
+        return store.read_table(_file(card))
+    if builtin_cards().get(card.name) == card:
+        return _table(BUILTIN[card.name].read(card.name)[1])
+    raise PolyscreenError(f"The store has no labels of {card.name}. Training it again keeps them.")
+
+
+def _table(labelled: Labelled) -> pa.Table:
+    hertz = pa.nulls(len(labelled.values), pa.float64()) if labelled.decades is None else 10**labelled.decades
+    polymers = labelled.structures.table.select(["polymer_id", "psmiles"]).take(labelled.polymers)
+    return polymers.append_column("frequency_hz", [hertz]).append_column("value", [labelled.values])
+
+
+def _file(card: Card) -> str:
+    return f"models/{card.model_id}.parquet"
