@@ -14,6 +14,11 @@ def kernel(function: Function) -> Function:
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
+def inner_kernel(function: Function) -> Function:
+    """A kernel that makes no array. It can skip reference counting, which is most of a small call's cost."""
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+
+
 def vector_kernel(function: Function) -> Function:
     """A kernel whose floating-point loops may be reordered into SIMD instructions."""
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=True)(function))
@@ -28,7 +33,7 @@ def mix(first: Any, second: Any) -> np.uint64:
     return value ^ (value >> np.uint64(31))
 
 
-@kernel
+@inner_kernel
 def find_slot(table: np.ndarray, value: np.uint64) -> int:
     """Where a non-zero hash is, or belongs, in an open-addressing table whose size is a power of two."""
     slot = np.int64(value >> np.uint64(32)) & (len(table) - 1)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from polylib.features.elements import ELECTRONEGATIVITY, MASS, POLARIZABILITY, VOLUME
-from polylib.jit import kernel
+from polylib.jit import inner_kernel, kernel
 
 MEANINGS = {
     "hydrogen": "hydrogens per heavy atom",
@@ -72,7 +72,7 @@ DESCRIPTORS = np.dtype([(name, np.float32) for name in MEANINGS])
 _DIPOLE_BY_ORDER = np.array([0.0, 1.0, 2.5, 7.0, 1.5])  # C=O and C≡N are far more polar than C-O and C-N
 
 
-@kernel
+@inner_kernel
 def describe_groups(
     atoms: np.ndarray, bonds: np.ndarray, sites: np.ndarray, neighbours: np.ndarray, out: np.record
 ) -> None:
@@ -118,7 +118,7 @@ def describe_groups(
     out.unit_size = np.log(len(atoms))
 
 
-@kernel
+@inner_kernel
 def _terminal_partner(
     atoms: np.ndarray, bonds: np.ndarray, sites: np.ndarray, neighbours: np.ndarray, here: int
 ) -> int:
@@ -130,7 +130,7 @@ def _terminal_partner(
     return 0
 
 
-@kernel
+@inner_kernel
 def describe_matter(
     atoms: np.ndarray, bonds: np.ndarray, sites: np.ndarray, neighbours: np.ndarray, out: np.record
 ) -> tuple[float, float]:

@@ -7,7 +7,7 @@ Energies are x in E = α + xβ, so a larger x is more strongly bound. Heteroatom
 import numpy as np
 
 from polylib.identity.records import AROMATIC
-from polylib.jit import kernel, mix
+from polylib.jit import inner_kernel, kernel, mix
 
 _SIGMA_BONDING, _SIGMA_ANTIBONDING = 1.6, -1.8
 
@@ -92,7 +92,7 @@ def describe_levels(
     out.frontier_gap = max(out.homo - lumo, 0.0)
 
 
-@kernel
+@inner_kernel
 def _overlap(bond: np.record, atoms: np.ndarray, sites: np.ndarray) -> float:
     """Short bonds couple more; single bonds less, and least where a six-membered ring twists away."""
     if bond.order == AROMATIC:
@@ -106,7 +106,7 @@ def _overlap(bond: np.record, atoms: np.ndarray, sites: np.ndarray) -> float:
     return overlap
 
 
-@kernel
+@inner_kernel
 def _root(systems: np.ndarray, here: int) -> int:
     root = np.int64(here)
     while systems[root] != root:
@@ -114,7 +114,7 @@ def _root(systems: np.ndarray, here: int) -> int:
     return root  # type: ignore[return-value]
 
 
-@kernel
+@inner_kernel
 def _couple(matrix: np.ndarray, first: int, second: int, coupling: float) -> None:
     matrix[first, second] += coupling
     matrix[second, first] += coupling

@@ -8,14 +8,15 @@ import math
 
 import numpy as np
 
+from polylib.identity.kekule import kekulize
 from polylib.identity.parsing import decode
 from polylib.identity.ranking import code, drop_idle_marks, rank
-from polylib.identity.reasons import DISCONNECTED, INNER_END, NO_ATOMS, OK, UNEQUAL_ENDS
+from polylib.identity.reasons import DISCONNECTED, INNER_END, NO_ATOMS, NOT_KEKULIZED, OK, UNEQUAL_ENDS
 from polylib.identity.records import GRAPH_ATOM, GRAPH_BOND, PLANAR
 from polylib.identity.rings import delocalize, measure_rings, span
 from polylib.identity.stereo import read_marks
 from polylib.identity.writing import write
-from polylib.jit import kernel, mix
+from polylib.jit import inner_kernel, kernel, mix
 
 
 @kernel
@@ -80,10 +81,12 @@ def _close_chain(atoms: np.ndarray, links: np.ndarray) -> tuple[int, np.ndarray]
     head, tail = links[stars[0], 0], links[stars[1], 0]
     if head.to == stars[1]:
         return NO_ATOMS, cuts
-    if head.order != tail.order:
-        return UNEQUAL_ENDS, cuts
     up, depth = span(atoms, links, stars[1])
     measure_rings(atoms, links, up, depth)
+    if not kekulize(atoms, links):
+        return NOT_KEKULIZED, cuts
+    if head.order != tail.order:
+        return UNEQUAL_ENDS, cuts
 
     bridges, lowest, here = 0, head.order, np.int64(head.to)
     while here != stars[1]:
@@ -174,7 +177,7 @@ def _kept_ions(codes: np.ndarray, length: int, copies: int) -> np.ndarray:
     return ordered[::copies]
 
 
-@kernel
+@inner_kernel
 def _entry(links: np.ndarray, cuts: np.ndarray, segment: int, heading: int) -> int:
     """The atom by which a reader with this heading enters a segment."""
     if heading < 0:

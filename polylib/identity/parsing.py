@@ -6,26 +6,22 @@ from rdkit import Chem, rdBase
 from polylib.errors import PolyscreenError
 from polylib.identity import reasons
 from polylib.identity.reasons import EXOTIC, MAX_ATOMS, MAX_NEIGHBOURS, OK, TOO_LARGE
-from polylib.identity.records import ATOM, LINK, TETRAHEDRAL
-from polylib.jit import kernel
+from polylib.identity.records import AROMATIC, ATOM, LINK, TETRAHEDRAL
+from polylib.jit import inner_kernel, kernel
 
 _PARSER = Chem.SmilesParserParams()
 _PARSER.sanitize = _PARSER.removeHs = _PARSER.parseName = _PARSER.allowCXSMILES = False
 
 # Aromaticity and stereo are perceived later on the periodic graph, where RDKit's view of * would mislead.
-_CHECKS = (
-    Chem.SanitizeFlags.SANITIZE_CLEANUP
-    | Chem.SanitizeFlags.SANITIZE_PROPERTIES
-    | Chem.SanitizeFlags.SANITIZE_KEKULIZE
-)
+_CHECKS = Chem.SanitizeFlags.SANITIZE_CLEANUP | Chem.SanitizeFlags.SANITIZE_PROPERTIES
 
 _BINARY_FORMAT = 16
 if Chem.Mol().ToBinary()[8] != _BINARY_FORMAT:
     raise PolyscreenError(f"RDKit {rdBase.rdkitVersion} is newer than this polyscreen: upgrade polyscreen")
 
 
-def parse(smiles: str) -> bytes:
-    """RDKit's binary form of a valid Kekulé structure with two ends, or an error that gives the reason."""
+def parse(smiles: str) -> Chem.Mol:
+    """A structure with possible valences and two ends, or an error that gives the reason."""
     ends = smiles.count("*")
     molecule = Chem.MolFromSmiles(smiles, _PARSER) if smiles.isascii() else None
     if molecule is None:
@@ -36,11 +32,16 @@ def parse(smiles: str) -> bytes:
         raise PolyscreenError(reasons.BY_CODE[TOO_LARGE])
     if "[H" in smiles:
         molecule = Chem.RemoveHs(molecule, sanitize=False)
-    failed = Chem.SanitizeMol(molecule, _CHECKS, True)
-    if failed:
-        unplaced = failed == Chem.SanitizeFlags.SANITIZE_KEKULIZE
-        raise PolyscreenError(reasons.AROMATICITY if unplaced else reasons.VALENCE)
-    return molecule.ToBinary(0)
+    if Chem.SanitizeMol(molecule, _CHECKS, True):
+        raise PolyscreenError(reasons.VALENCE)
+    return molecule
+
+
+def flatten(molecule: Chem.Mol, kekulize: bool = False) -> np.ndarray:
+    """RDKit's binary form, for `decode`."""
+    if kekulize and Chem.SanitizeMol(molecule, Chem.SanitizeFlags.SANITIZE_KEKULIZE, True):
+        raise PolyscreenError(reasons.AROMATICITY)
+    return np.frombuffer(molecule.ToBinary(0), np.uint8)
 
 
 @kernel
@@ -61,12 +62,12 @@ def decode(binary: np.ndarray) -> tuple[int, np.ndarray, np.ndarray]:
         at += 2 * width + 1
         order, side = 1, 0
         if flags & 8:
-            order = binary[at]
+            order = AROMATIC if binary[at] == 12 else binary[at] if binary[at] <= 3 else 0
             at += 1
         if flags & 4:
             side = 1 if binary[at] == 4 else -1  # written / or \
             at += 1
-        if flags & 0b10011 or not 1 <= order <= 3:
+        if flags & 0b10011 or order == 0:
             return EXOTIC, atoms, links
         if max(atoms[first].degree, atoms[second].degree) == MAX_NEIGHBOURS:
             return EXOTIC, atoms, links
@@ -75,14 +76,15 @@ def decode(binary: np.ndarray) -> tuple[int, np.ndarray, np.ndarray]:
             link.to, link.back, link.order, link.side = there, atoms[there].degree, order, sign * side
         for here in (first, second):
             atoms[here].degree += 1
-            atoms[here].valence += order
+            atoms[here].valence += 1 if order == AROMATIC else order
     return OK, atoms, links
 
 
-@kernel
+@inner_kernel
 def _decode_atom(binary: np.ndarray, at: int, atom: np.record) -> int:
     """Fill in one atom and return where the next begins, or -1 for an atom that is not supported."""
     atom.element, flags, present = binary[at], binary[at + 1], _integer(binary, at + 2, 4)
+    atom.aromatic = flags & 64 > 0
     at += 6
     for field in range(1, 8):
         if present & (1 << field):
@@ -108,7 +110,7 @@ def _decode_atom(binary: np.ndarray, at: int, atom: np.record) -> int:
     return at
 
 
-@kernel
+@inner_kernel
 def _integer(binary: np.ndarray, at: int, width: int) -> int:
     value = 0
     for byte in range(width):

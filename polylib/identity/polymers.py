@@ -14,7 +14,7 @@ from rdkit import rdBase
 from polylib.errors import PolyscreenError
 from polylib.identity import reasons
 from polylib.identity.chain import canonical_unit
-from polylib.identity.parsing import parse
+from polylib.identity.parsing import flatten, parse
 from polylib.identity.records import GRAPH_ATOM, GRAPH_BOND
 from polylib.libraries.blocks import as_smiles
 
@@ -85,7 +85,10 @@ def _identify_one(text: str | None) -> tuple[object, ...]:
         raise PolyscreenError(reasons.EMPTY)
     if len(text) > reasons.MAX_CHARACTERS:
         raise PolyscreenError(reasons.TOO_LONG)
-    status, smiles, atoms, bonds, chain_hash = canonical_unit(np.frombuffer(parse(as_smiles(text)), np.uint8))
+    molecule = parse(as_smiles(text))
+    status, smiles, atoms, bonds, chain_hash = canonical_unit(flatten(molecule))
+    if status == reasons.NOT_KEKULIZED:
+        status, smiles, atoms, bonds, chain_hash = canonical_unit(flatten(molecule, kekulize=True))
     if status:
         raise PolyscreenError(reasons.BY_CODE[status])
     psmiles = smiles.tobytes()

@@ -9,7 +9,7 @@ import numpy as np
 
 from polylib.identity.records import PLANAR
 from polylib.identity.stereo import colour_beyond, partner, sign
-from polylib.jit import find_slot, hash_table, kernel, mix
+from polylib.jit import find_slot, hash_table, inner_kernel, kernel, mix
 
 _KEPT_CHOICES = 32
 
@@ -41,7 +41,7 @@ def rank(atoms: np.ndarray, links: np.ndarray, members: np.ndarray, heading: int
     return choices[0]
 
 
-@kernel
+@inner_kernel
 def code(colours: np.ndarray) -> np.uint64:
     """The hash of a coloured segment."""
     total = np.uint64(0)
@@ -119,7 +119,7 @@ def _refine(
         classes = found
 
 
-@kernel
+@inner_kernel
 def _count_classes(colours: np.ndarray, table: np.ndarray) -> int:
     table.fill(0)
     classes = 0

@@ -16,8 +16,9 @@ AROMATICITY = "impossible aromatic system: its double bonds cannot be placed (is
 CRASH = "this structure crashed or hung the worker that processed it"
 
 # Kernels cannot return text, so they return one of these codes.
-OK, TOO_LARGE, EXOTIC, INNER_END, NO_ATOMS, DISCONNECTED, UNEQUAL_ENDS = range(7)
+OK, TOO_LARGE, EXOTIC, INNER_END, NO_ATOMS, DISCONNECTED, UNEQUAL_ENDS, NOT_KEKULIZED = range(8)
 BY_CODE = {
+    NOT_KEKULIZED: AROMATICITY,
     TOO_LARGE: f"too large: more than {MAX_ATOMS:,} atoms",
     EXOTIC: "unsupported bonding: a dative or query bond, non-tetrahedral stereo, or over eight neighbours",
     INNER_END: "a * is not at an end: each must be bonded to exactly one atom",

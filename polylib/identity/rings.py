@@ -3,7 +3,7 @@
 import numpy as np
 
 from polylib.identity.records import AROMATIC, PLANAR
-from polylib.jit import kernel
+from polylib.jit import inner_kernel, kernel
 
 _PI, _LONE_PAIR = 1, 2  # the electrons that an atom gives to an aromatic ring
 
@@ -64,7 +64,7 @@ def measure_rings(atoms: np.ndarray, links: np.ndarray, up: np.ndarray, depth: n
                 distance[queue[index]] = 0
 
 
-@kernel
+@inner_kernel
 def _set_ring(links: np.ndarray, link: np.record, size: int) -> None:
     link.ring = size
     links[link.to, link.back].ring = size
@@ -111,7 +111,7 @@ def _gives_lone_pair(atom: np.record) -> bool:
     return atom.element in (8, 16, 34, 52) and connections == 2 and atom.charge == 0
 
 
-@kernel
+@inner_kernel
 def _pin_forced_bonds(atoms: np.ndarray, links: np.ndarray, mobile: np.ndarray) -> None:
     """An atom with one possible partner has its double bond there in every Kekulé form."""
     changed = True

@@ -3,12 +3,12 @@
 import numpy as np
 
 from polylib.identity.records import PLANAR, TETRAHEDRAL
-from polylib.jit import kernel
+from polylib.jit import inner_kernel
 
 _SMALLEST_TRANS_RING = 8
 
 
-@kernel
+@inner_kernel
 def read_marks(atoms: np.ndarray, links: np.ndarray) -> None:
     """Drop @ from atoms that cannot hold it, and turn / and \\ into marked double bonds."""
     for here in range(len(atoms)):
@@ -22,7 +22,7 @@ def read_marks(atoms: np.ndarray, links: np.ndarray) -> None:
                 atoms[here].stereo, atoms[here].hand = PLANAR, 1
 
 
-@kernel
+@inner_kernel
 def _holds_its_shape(atoms: np.ndarray, links: np.ndarray, here: int) -> bool:
     atom = atoms[here]
     if atom.degree + atom.hydrogens == 4:
@@ -33,7 +33,7 @@ def _holds_its_shape(atoms: np.ndarray, links: np.ndarray, here: int) -> bool:
     return atom.degree + atom.hydrogens == 3 and atom.degree >= 2 and atom.element in (15, 16, 33, 34)
 
 
-@kernel
+@inner_kernel
 def _complete_sides(atoms: np.ndarray, links: np.ndarray, here: int) -> bool:
     """Put an unmarked substituent opposite the marked one. False if marks are absent or contradict."""
     atom = atoms[here]
@@ -50,7 +50,7 @@ def _complete_sides(atoms: np.ndarray, links: np.ndarray, here: int) -> bool:
     return marked > 0 and abs(total) < 2
 
 
-@kernel
+@inner_kernel
 def partner(links: np.ndarray, here: int) -> int:
     """The other atom of a planar atom's double bond."""
     slot = 0
@@ -59,7 +59,7 @@ def partner(links: np.ndarray, here: int) -> int:
     return np.int64(links[here, slot].to)  # type: ignore[return-value]
 
 
-@kernel
+@inner_kernel
 def sign(atoms: np.ndarray, links: np.ndarray, here: int, colours: np.ndarray, heading: int) -> int:
     """+1 or -1 for the two configurations of a marked atom; 0 while two of its neighbours look alike."""
     own = _arrangement(atoms, links, here, colours, heading)
@@ -68,7 +68,7 @@ def sign(atoms: np.ndarray, links: np.ndarray, here: int, colours: np.ndarray, h
     return own
 
 
-@kernel
+@inner_kernel
 def _arrangement(atoms: np.ndarray, links: np.ndarray, here: int, colours: np.ndarray, heading: int) -> int:
     planar = atoms[here].stereo == PLANAR
     result, sided = np.int64(atoms[here].hand), not planar
@@ -90,7 +90,7 @@ def _arrangement(atoms: np.ndarray, links: np.ndarray, here: int, colours: np.nd
     return result  # type: ignore[return-value]
 
 
-@kernel
+@inner_kernel
 def colour_beyond(atoms: np.ndarray, link: np.record, colours: np.ndarray, heading: int) -> np.uint64:
     """A neighbour's colour. Beyond the segment, all that counts is whether it lies ahead or behind."""
     if link.step:

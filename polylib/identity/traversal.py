@@ -4,7 +4,7 @@ import numpy as np
 
 from polylib.identity.records import PLANAR
 from polylib.identity.stereo import partner
-from polylib.jit import kernel
+from polylib.jit import inner_kernel, kernel
 
 # What a link is to the tree, in the order in which SMILES lists an atom's neighbours.
 PARENT, RING, CHILD, END = 1, 2, 3, 4
@@ -59,7 +59,7 @@ def grow_tree(
     return roles, orders, reached[:count]
 
 
-@kernel
+@inner_kernel
 def _next_slot(
     atoms: np.ndarray, links: np.ndarray, colours: np.ndarray, roles: np.ndarray, here: int
 ) -> int:
@@ -108,7 +108,7 @@ def place_slashes(
     return slashes
 
 
-@kernel
+@inner_kernel
 def _slash_carrier(atoms: np.ndarray, links: np.ndarray, orders: np.ndarray, here: int) -> int:
     """The bond to carry an atom's slash: if possible, one that does not touch an unmarked double bond."""
     best, least = -1, 4

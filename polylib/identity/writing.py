@@ -5,7 +5,7 @@ from rdkit import Chem
 
 from polylib.identity.records import AROMATIC, PLANAR, TETRAHEDRAL
 from polylib.identity.traversal import CHILD, END, PARENT, RING, grow_tree, place_slashes
-from polylib.jit import kernel
+from polylib.jit import inner_kernel, kernel
 
 _SYMBOLS = np.array(
     [
@@ -89,7 +89,7 @@ def write(
     return text[:at], atom_count, bond_count + 1
 
 
-@kernel
+@inner_kernel
 def _handedness(atom: np.record, roles: np.ndarray, order: np.ndarray) -> int:
     """+1 for @@ and -1 for @, with the neighbours in the order they are written."""
     if atom.stereo != TETRAHEDRAL:
@@ -122,7 +122,7 @@ def _needs_brackets(atom: np.record) -> bool:
     return atom.element not in (17, 35, 53) or total != 1
 
 
-@kernel
+@inner_kernel
 def _put_atom(text: np.ndarray, at: int, atom: np.record, hand: int) -> int:
     brackets = _needs_brackets(atom)
     if brackets:
@@ -144,7 +144,7 @@ def _put_atom(text: np.ndarray, at: int, atom: np.record, hand: int) -> int:
     return _put(text, at, _RIGHT)
 
 
-@kernel
+@inner_kernel
 def _put_bond(text: np.ndarray, at: int, order: int, slash: int, between_aromatics: bool) -> int:
     if order == 2 or order == 3:
         return _put(text, at, _DOUBLE if order == 2 else _TRIPLE)
@@ -153,7 +153,7 @@ def _put_bond(text: np.ndarray, at: int, order: int, slash: int, between_aromati
     return _put(text, at, _MINUS) if between_aromatics and order != AROMATIC else at
 
 
-@kernel
+@inner_kernel
 def _put_label(text: np.ndarray, at: int, label: int) -> int:
     if label >= 10:
         at = _put(text, at, _PERCENT)
@@ -162,7 +162,7 @@ def _put_label(text: np.ndarray, at: int, label: int) -> int:
     return _put_number(text, at, label)
 
 
-@kernel
+@inner_kernel
 def _put_number(text: np.ndarray, at: int, number: int) -> int:
     power = 1
     while power * 10 <= number:
@@ -173,7 +173,7 @@ def _put_number(text: np.ndarray, at: int, number: int) -> int:
     return at
 
 
-@kernel
+@inner_kernel
 def _put(text: np.ndarray, at: int, character: int) -> int:
     text[at] = character
     return at + 1
@@ -185,7 +185,7 @@ def _copy_atom(atom: np.record, copy: np.record) -> None:
     copy.valence, copy.aromatic, copy.chiral = atom.valence, atom.aromatic, atom.stereo == TETRAHEDRAL
 
 
-@kernel
+@inner_kernel
 def _copy_bond(
     atoms: np.ndarray, links: np.ndarray, here: int, link: np.record, first: int, second: int, copy: np.record
 ) -> None:
@@ -194,7 +194,7 @@ def _copy_bond(
         copy.geometry = _chain_side(atoms, links, here) * _chain_side(atoms, links, np.int64(link.to))
 
 
-@kernel
+@inner_kernel
 def _chain_side(atoms: np.ndarray, links: np.ndarray, here: int) -> int:
     """The side on which the backbone, or else the only substituent, leaves a double bond."""
     for slot in range(atoms[here].degree):
