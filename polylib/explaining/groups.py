@@ -13,8 +13,8 @@ from rdkit import Chem
 
 _SINGLE = Chem.BondType.SINGLE
 _PLAIN_CARBON = "[CX4;R0;!$(*[F,Cl,Br,I,#1])]"
-_LINK = Chem.MolFromSmarts("[!#1;!+]-!@[!#1;!-]")
-_WITHIN_A_GROUP = Chem.MolFromSmarts("[R0;!#0]-[F,Cl,Br,I;D1]")
+_LINK = Chem.MolFromSmarts("[!#1]-!@[!#1]")
+_WITHIN_A_GROUP = Chem.MolFromSmarts("*-[D1;$([F,Cl,Br,I]-[R0]),-]")  # as in CF3 and nitro
 _NAMES = {
     "c1ccccc1": "benzene ring", "c1ccsc1": "thiophene ring", "c1ccoc1": "furan ring",
     "c1ccncc1": "pyridine ring", "c1cc[nH]c1": "pyrrole ring", "c1ccc2ccccc2c1": "naphthalene",
@@ -128,18 +128,6 @@ class Unit:
             f"{symbol}{count if count > 1 else ''}" for symbol in symbols if (count := elements[symbol])
         )
 
-        alone = Chem.RWMol(self._molecule)
-        for index in reversed(range(alone.GetNumAtoms())):
-            if index in indices:
-                atom = alone.GetAtomWithIdx(index)
-                cut = sum(
-                    other.GetIdx() not in indices
-                    for other in self._molecule.GetAtomWithIdx(index).GetNeighbors()
-                )
-                atom.SetNumExplicitHs(atom.GetNumExplicitHs() + cut)
-            else:
-                alone.RemoveAtom(index)
-        Chem.SanitizeMol(alone, catchErrors=True)
         kind = (
             "alkyl"
             if plain.issuperset(indices)
@@ -147,10 +135,21 @@ class Unit:
             if any(atom.IsInRing() for atom in atoms)
             else ""
         )
-        word = (
-            "hydroxyl" if formula == "OH" else _NAMES.get(Chem.MolToSmiles(alone, isomericSmiles=False), kind)
-        )
+        word = "hydroxyl" if formula == "OH" else _NAMES.get(self._alone(indices), kind)
         return Group(f"{word} ({formula})" if word else formula, bool(pieces & self._backbone), indices)
+
+    def _alone(self, indices: tuple[int, ...]) -> str:
+        """The SMILES of these atoms, with hydrogen in place of the rest."""
+        alone = Chem.RWMol(self._molecule)
+        for atom in reversed(list(self._molecule.GetAtoms())):
+            if atom.GetIdx() not in indices:
+                alone.RemoveAtom(atom.GetIdx())
+                continue
+            cut = [bond for bond in atom.GetBonds() if bond.GetOtherAtomIdx(atom.GetIdx()) not in indices]
+            hydrogens = atom.GetNumExplicitHs() + sum(int(bond.GetBondTypeAsDouble()) for bond in cut)
+            alone.GetAtomWithIdx(atom.GetIdx()).SetNumExplicitHs(hydrogens)
+        Chem.SanitizeMol(alone, catchErrors=True)
+        return Chem.MolToSmiles(alone, isomericSmiles=False)
 
 
 def _matches(molecule: Chem.Mol, pattern: Chem.Mol) -> tuple[tuple[int, ...], ...]:

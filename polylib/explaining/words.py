@@ -48,9 +48,10 @@ def in_hertz(hertz: float) -> str:
 def verdict(prediction: Mapping[Any, Any]) -> str:
     """A row of an explanation's predictions, as sentences."""
     unit, hertz = f" {prediction['unit']}".rstrip(), prediction["frequency_hz"]
+    where = f" at {in_hertz(hertz)}" if isfinite(hertz) else ""
     caveat = "" if prediction["polyethylene_in_domain"] else " (an extrapolation)"
     return (
-        f"{prediction['property']}{f' at {in_hertz(hertz)}' if isfinite(hertz) else ''} is {prediction['value']:.4g}{unit} "
+        f"{prediction['property']}{where} is {prediction['value']:.4g}{unit} "
         f"(95%: {prediction['lower']:.4g} to {prediction['upper']:.4g}). The effects add up to "
         f"{prediction['value'] - prediction['polyethylene']:+.4g}{unit}, from polyethylene's "
         f"{prediction['polyethylene']:.4g}{caveat}."

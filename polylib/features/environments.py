@@ -10,18 +10,7 @@ from polylib.features.table import CHANNEL_SHIFT
 from polylib.identity.reasons import MAX_NEIGHBOURS
 from polylib.jit import find_slot, hash_table, kernel, mix
 
-CHANNELS = (
-    "bonds",
-    "atoms",
-    "radius 1",
-    "radius 2",
-    "radius 3",
-    "backbone or side, atoms",
-    "backbone or side, radius 1",
-    "backbone or side, radius 2",
-    "skeleton, radius 2",
-    "backbone pairs",
-)
+CHANNELS = ("bonds", "atoms", "radius 1", "radius 2", "backbone or side", "skeleton", "backbone pairs")
 _ATOM_CHANNELS = len(CHANNELS) - 1
 _FARTHEST_PAIR = 5
 _BOND_ROWS = _ATOM_CHANNELS + _FARTHEST_PAIR - 1
@@ -34,7 +23,7 @@ def environments(
 ) -> np.ndarray:
     """The keys that each atom contributes, (KEYS_PER_ATOM, atoms); 0 where it contributes none."""
     count = len(atoms)
-    labels, shapes = np.empty((4, count), np.uint64), np.empty((3, count), np.uint64)
+    labels, shapes = np.empty((3, count), np.uint64), np.empty((3, count), np.uint64)
     for here, atom in enumerate(atoms):
         site = sites[here]
         shapes[0, here] = mix(site.degree + 16 * min(site.ring, 8), atom.aromatic + 2 * (site.depth == 0))
@@ -61,13 +50,10 @@ def environments(
             )
             pair = min(atom.element, other) + 256 * np.int64(max(atom.element, other))
             keys[_BOND_ROWS + slot - 1 if slot else 0, here] = _key(0, mix(pair, np.int64(order)))
-        for radius in range(4):
-            keys[1 + radius, here] = _key(1 + radius, labels[radius, here])
         for radius in range(3):
-            keys[5 + radius, here] = _key(
-                5 + radius, mix(labels[radius, here], np.int64(sites[here].depth == 0))
-            )
-        keys[8, here] = _key(8, shapes[2, here])
+            keys[1 + radius, here] = _key(1 + radius, labels[radius, here])
+        keys[4, here] = _key(4, mix(labels[1, here], np.int64(sites[here].depth == 0)))
+        keys[5, here] = _key(5, shapes[2, here])
     _pair_backbone_groups(atoms, sites, neighbours, labels[0], keys[_ATOM_CHANNELS:_BOND_ROWS])
     return keys
 

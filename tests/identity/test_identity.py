@@ -128,3 +128,19 @@ def test_any_text_is_a_polymer_or_a_reject(tokens):
     assert (row["polymer_id"] is None) != (row["reason"] is None)
     if row["psmiles"]:
         assert ids(row["psmiles"]) == [row["polymer_id"]]
+
+
+def test_ids_are_the_same_in_every_release():
+    assert ids("*CC(*)C", "*COC(=O)c1ccc(cc1)C(=O)OC*", "*CC/C=C\\*", "*C(=O)O[C@H](*)C") == [
+        "4fb9eb06e27d1bcf8ccd",
+        "4be0793e7d060fad3cf1",
+        "d28b0d767903a2c8a8c6",
+        "b221e8158986620ed69c",
+    ]
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from(["c", "c", "c", "n", "[nH]", "s", "o", "c(=O)", "n(C)", "[n+](C)", "C"]), min_size=2, max_size=7))
+def test_an_aromatic_ring_is_accepted_exactly_when_rdkit_accepts_it(ring):
+    text = f"*CC(*)c1{''.join(ring)}c1"
+    assert identify([text]).accepted[0] == (Chem.MolFromSmiles(text) is not None)

@@ -1,0 +1,97 @@
+"""The accuracy and the intervals of `auto` on the public sets.
+
+    python benchmarks/accuracy.py [--sets NAME ...] [--skfp PYTHON]
+
+The first seed of each set is the published comparison's, and gets the whole nested cross-validation, with random
+folds and with held-out clusters. Two more seeds confirm the accuracy.
+"""
+
+import argparse
+import json
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+import numpy as np
+import pandas as pd
+from harness import measure
+
+import polylib
+from polylib.identity.polymers import identify
+from polylib.models.metrics import accuracy, summarize
+from polylib.models.options import ModelOptions
+from polylib.models.splits import folds
+from polylib.models.training import cross_validate
+from polylib.storage.datasets import locate
+from polylib.storage.measurements import Selection, read_labels
+from polylib.storage.tables import open_table
+from polylib.tasks.spreading import over_dask
+
+SETS = {
+    "bandgap": ("four-block", "HSE Band Gap (eV)", 42),
+    "eps_dft": ("four-block", "Total Dielectric Constant", 42),
+    "Egb": ("khazana", "Egb", 1),
+    "eps": ("khazana", "eps", 1),
+    "nc": ("khazana", "nc", 1),
+    "Egc": ("khazana", "Egc", 1),
+    "tg": ("tg", "Exp_Tg(K)", 42),
+}
+OTHER_SEEDS = (2, 3)
+
+
+def labels(name):
+    dataset, target, _ = SETS[name]
+    return read_labels(open_table(locate(dataset)), [target], Selection())[0]
+
+
+def validate(sample, seed, parts, calibrated=True):
+    return summarize(cross_validate(sample, ModelOptions(seed=seed), parts, over_dask("Validating"), calibrated))
+
+
+def assembled(python, labelled, parts):
+    """The same folds, with each polymer in its canonical spelling."""
+    frame = pd.DataFrame({"smiles": labelled.structures.psmiles.to_pylist(), "value": labelled.values, "fold": 0})
+    for number, (_, test) in enumerate(parts):
+        frame.loc[test, "fold"] = number
+    with NamedTemporaryFile(suffix=".csv") as file:
+        frame.to_csv(file.name)
+        script = Path(__file__).with_name("assembled_pipeline.py")
+        predicted = np.array(json.loads(measure(python, script, "accuracy", file.name).output))
+    return pd.DataFrame([accuracy(labelled.values[test], predicted[test]) for _, test in parts]).mean().to_dict()
+
+
+def extrapolation(name):
+    """Train on Khazana's chains of four blocks, and predict its other chains of the same blocks."""
+    labelled = labels(name)
+    ids = np.array(labelled.structures.ids.to_pylist())
+    short = np.isin(ids, identify(polylib.enumerate_chains(4).smiles).ids.to_pylist())
+    return {"trained": int(short.sum()), "tested": int((~short).sum())} | validate(
+        labelled.sample(), 1, [(np.flatnonzero(short), np.flatnonzero(~short))]
+    )
+
+
+def show(label, figures):
+    print(f"{label:<24}", *(f"{name} {value:.4g}" for name, value in figures.items() if value is not None), flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sets", nargs="+", default=list(SETS), choices=list(SETS))
+    parser.add_argument("--skfp", help="a Python with scikit-fingerprints and LightGBM, to score that pipeline too")
+    options = parser.parse_args()
+    with polylib.engine():
+        for name in options.sets:
+            labelled, seed = labels(name), SETS[name][2]
+            sample = labelled.sample()
+            show(f"{name} seed {seed}", {"polymers": len(sample)} | validate(sample, seed, folds(sample, 5, seed)))
+            for other in OTHER_SEEDS:
+                figures = validate(sample, other, folds(sample, 5, other), calibrated=False)
+                show(f"{name} seed {other}", {key: figures[key] for key in ("r2", "rmse", "mae")})
+            show(f"{name} clusters", validate(sample, seed, folds(sample, 5, seed, "cluster")))
+            if name in ("eps", "nc"):
+                show(f"{name} longer blocks", extrapolation(name))
+            if options.skfp:
+                show(f"{name} assembled", assembled(options.skfp, labelled, folds(sample, 5, seed)))
+
+
+if __name__ == "__main__":
+    main()

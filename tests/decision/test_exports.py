@@ -1,0 +1,102 @@
+import csv
+from functools import partial
+
+import openpyxl
+import pandas as pd
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from python_calamine import CalamineWorkbook
+
+from polylib.errors import PolyscreenError
+from polylib.storage.exports import EXCEL_ROWS, write_batches
+
+READERS = {"csv": pd.read_csv, "parquet": pd.read_parquet, "xlsx": partial(pd.read_excel, engine="openpyxl")}
+FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "\t=1"]
+
+
+@pytest.mark.parametrize("suffix", READERS)
+def test_each_command_writes_what_it_would_print(cli, screened, tmp_path, suffix):
+    path = tmp_path / f"out.{suffix}"
+    for command in (
+        ["sql", "SELECT rank, psmiles, bandgap, pareto FROM nominations"],
+        ["identify", screened.pool],
+        ["predict", "*CC*", "*CCO*", "--property", "eps"],
+    ):
+        printed = cli(*command, "--store", screened.store, "--format", "csv").stdout
+        (tmp_path / "printed.csv").write_text(printed)
+        assert cli(*command, "--store", screened.store, "--output", path).stdout == ""
+        written, expected = (
+            frame.dropna(axis=1, how="all")
+            for frame in (READERS[suffix](path), pd.read_csv(tmp_path / "printed.csv"))
+        )
+        pd.testing.assert_frame_equal(written, expected, check_dtype=False)
+
+
+def test_a_shortlist_has_every_nomination_and_the_users_own_columns(cli, screened, tmp_path):
+    cli("screen", screened.pool, "--store", screened.store, "--output", tmp_path / "short.xlsx")
+    sheet = READERS["xlsx"](tmp_path / "short.xlsx")
+    assert sheet["rank"].tolist() == list(range(1, screened.runs["default"].counts["nominated"] + 1))
+    assert set(sheet["note"]) == {screened.note}
+    assert set(sheet["Rank_own"]) == {"mine"}
+
+
+def test_text_is_never_a_formula(tmp_path):
+    texts = [*FORMULAS, "-2.5", "007", "{=A1}", "https://example.org", "<r>&</r>", "a;=1"]
+    table = pa.table({"=head": texts, "number": [-1.5] * len(texts), "long": [2**60] * len(texts)})
+    for name in ("out.csv", "out.xlsx"):
+        write_batches([table], tmp_path / name)
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    assert [(cell.value, cell.data_type) for cell in sheet["A"]] == [
+        (text, "s") for text in ["=head", *texts]
+    ]
+    assert (sheet["B2"].value, sheet["C2"].value) == (-1.5, str(2**60))
+    with (tmp_path / "out.csv").open(newline="") as file:
+        first, second, _ = zip(*csv.reader(file), strict=True)
+    assert first == ("'=head", *(f"'{text}" for text in FORMULAS), *texts[len(FORMULAS) :])
+    assert set(second[1:]) == {"-1.5"}
+
+
+@settings(max_examples=25)
+@given(st.lists(st.text('=<>r&",\n éx_0', min_size=1), min_size=1, max_size=5))
+def test_any_text_comes_back_from_a_sheet(tmp_path_factory, texts):
+    path = tmp_path_factory.mktemp("sheet") / "out.xlsx"
+    assert write_batches([pa.table({"text": [text]}) for text in texts], path) == len(texts)
+    assert CalamineWorkbook.from_path(path, load_merged_cells=False).get_sheet_by_index(0).to_python()[
+        1:
+    ] == [[text] for text in texts]
+
+
+@pytest.mark.parametrize("cells", [pa.nulls(EXCEL_ROWS + 1, pa.int8()), ["x" * 40_000]])
+def test_too_much_for_excel_is_refused_and_the_old_file_stays(tmp_path, cells):
+    (tmp_path / "out.xlsx").write_text("old")
+    with pytest.raises(PolyscreenError, match="Excel sheet holds at most"):
+        write_batches([pa.table({"cells": cells})], tmp_path / "out.xlsx")
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("out.xlsx", "old")]
+
+
+@pytest.mark.parametrize("suffix", READERS)
+def test_an_empty_result_keeps_its_columns(cli, tmp_path, suffix):
+    cli("sql", "SELECT 1 AS one, [2] AS many, now() AS time WHERE false", "-o", tmp_path / f"out.{suffix}")
+    assert list(READERS[suffix](tmp_path / f"out.{suffix}")) == ["one", "many", "time"]
+
+
+def test_inputs_and_the_store_are_never_overwritten(cli, screened, tmp_path):
+    own, link = tmp_path / "own.csv", tmp_path / "link.csv"
+    own.write_text("smiles\n*CC*\n")
+    link.symlink_to(own)
+    part = next(screened.store.glob("polymers/*.parquet"))
+    before = [path.read_bytes() for path in (own, screened.pool, part)]
+    for *command, output in (
+        ("screen", own, own),
+        ("identify", own, link),
+        ("predict", "--input", link, own),
+        ("sql", f"FROM '{own}'", own),
+        ("sql", f"FROM '{tmp_path}/*.csv'", own),
+        ("sql", "FROM nominations", screened.pool),
+        ("suggest", screened.pool),
+        ("sql", "SELECT 1", part),
+    ):
+        assert str(output) in cli(*command, "--store", screened.store, "-o", output, code=1).stderr
+    assert [path.read_bytes() for path in (own, screened.pool, part)] == before

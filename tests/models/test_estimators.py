@@ -1,0 +1,84 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import synthetic
+from scipy.optimize import approx_fprime
+
+from polylib.models.classical import CLASSICAL
+from polylib.models.ensemble import Ensemble, fit_core, fit_members
+from polylib.models.estimators import ESTIMATORS, auto, covariance, estimator, trees
+from polylib.models.metrics import accuracy
+from polylib.models.options import ModelOptions
+from polylib.models.overlap import Index, build_index
+
+
+@pytest.fixture(scope="module")
+def sample():
+    return synthetic.labelled(150).sample()
+
+
+def fitted(sample, name="auto"):
+    options, settings = ModelOptions(estimator=name), estimator(name).candidates[-1]
+    core = fit_core(sample, options, settings)
+    return core | fit_members(sample, options, settings, core, range(3))
+
+
+@pytest.mark.parametrize("name", ESTIMATORS)
+def test_each_estimator_learns_and_predicts_alike_in_any_company(sample, name):
+    training, test = sample.take(np.arange(110)), sample.take(np.arange(110, 150))
+    arrays = fitted(training, name)
+    assert not any(array.dtype.hasobject for array in arrays.values())
+    ensemble = Ensemble(name, arrays)
+    forecast = ensemble.forecast_sample(test)
+    assert accuracy(test.values, forecast.centre)["r2"] > 0.7
+    assert (forecast.spread > 0).all()
+    assert ensemble.forecast_sample(test.take(np.array([17]))).centre[0] == pytest.approx(forecast.centre[17], rel=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("name", "export"), [("random-forest", trees.from_forest), ("xgboost", trees.from_xgboost), ("lightgbm", trees.from_lightgbm)]
+)
+def test_exported_trees_predict_what_their_library_does(name, export):
+    random = np.random.default_rng(0)
+    x = random.integers(0, 5, (300, 6)).astype(np.float32) / 3  # many cells fall exactly on a threshold
+    model = CLASSICAL[name].build({"n_estimators": 20}, 0).fit(x[:200], x[:200, 0] * x[:200, 1] + 3)
+    assert trees.predict(export(model), x) == pytest.approx(model.predict(x), rel=1e-5)
+
+
+def test_the_index_gives_the_min_max_similarity(sample):
+    features, channel = sample.features, 2
+    keys = np.unique(features.keys[features.keys >> 28 == channel])
+    amounts = np.sqrt(features.matrix(keys)[:, -len(keys) :])
+    pairs = amounts[:, None], amounts[None, :100]
+    found = np.empty((150, 100), np.float32)
+    Index(build_index(features.take(np.arange(100)), [channel])).compare(features, 0, np.ones(1, np.float32), found)
+    assert found == pytest.approx(np.minimum(*pairs).sum(axis=2) / np.maximum(*pairs).sum(axis=2), abs=1e-3)
+
+
+@pytest.mark.parametrize("with_frequency", [False, True])
+def test_the_likelihood_gradient_is_the_numerical_one(with_frequency):
+    random = np.random.default_rng(1)
+    roots = random.random((2, 30, 8))
+    decades = random.uniform(2, 9, 30) if with_frequency else None
+    block = covariance.Block((roots @ roots.mT).astype(np.float32), random.normal(size=(30, 3)), np.arange(30) // 2, decades)
+    target, (at, _) = random.normal(size=30), covariance.prior(2, 3)
+
+    def likelihood(logarithms):
+        return covariance.negative_likelihood(covariance.Parameters.of(logarithms, 2), block, target)
+
+    numerical = sum(approx_fprime(at, lambda x: likelihood(x)[0], step) for step in (0.01, -0.01)) / 2
+    assert likelihood(at)[1] == pytest.approx(numerical, rel=0.02, abs=0.02)
+
+
+def test_auto_takes_logarithms_where_errors_are_factors(sample):
+    assert fitted(replace(sample, values=np.exp(3 * sample.values)))["fit.logarithmic"]
+    assert not fitted(replace(sample, values=sample.values - 5))["fit.logarithmic"]
+
+
+def test_a_set_too_large_for_one_process_is_split_among_several(sample, monkeypatch):
+    monkeypatch.setattr(auto, "_EXPERT", 60)
+    monkeypatch.setattr(auto, "_TUNING_BLOCK", 40)
+    arrays, test = fitted(sample.take(np.arange(110))), sample.take(np.arange(110, 150))
+    assert arrays["fit.experts"].max() == 1
+    assert accuracy(test.values, Ensemble("auto", arrays).forecast_sample(test).centre)["r2"] > 0.9

@@ -1,0 +1,102 @@
+"""Schedules on real servers."""
+
+import re
+import stat
+from itertools import pairwise
+from pathlib import Path
+
+import httpx
+import pytest
+from unattended.harness import POLYSCREEN, started, wait_until, write_pool
+from websockets.exceptions import InvalidStatus, WebSocketException
+from websockets.sync.client import connect
+
+import polylib
+
+
+@pytest.fixture(autouse=True)
+def state(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+
+
+def flow_runs(api, *states):
+    wanted = {"flows": {"name": {"any_": ["scheduled-screen"]}}, "flow_runs": {"state": {"type": {"any_": states}}}}
+    return api.post("/flow_runs/filter", json=wanted | {"sort": "START_TIME_ASC"}).raise_for_status().json()
+
+
+def test_a_private_schedule_fires_twice_finds_a_new_file_and_dies_whole(tmp_path, cli):
+    write_pool(tmp_path / "in" / "a.csv", 0, 60)
+    arguments = ["schedule", "in", "--every", "3s", "--workers", "1"]
+    with started([*POLYSCREEN, *arguments], tmp_path) as command:
+        url, file = command.until(lambda: re.search(r"Open (\S+) .* is in (.+)\n", command.output)).groups()
+        password = Path(file).read_text().strip()
+        api = httpx.Client(base_url=f"{url}/api", auth=tuple(password.split(":")), timeout=60)
+        assert [stat.S_IMODE(path.stat().st_mode) for path in (Path(file), Path(file).parent)] == [0o600, 0o700]
+        assert "already being served" in cli(*arguments, code=1).stderr
+
+        command.until(lambda: "of 60 polymers" in command.output)
+        write_pool(tmp_path / "b.csv", 60, 120).rename(tmp_path / "in" / "b.csv")
+        command.until(lambda: "of 120 polymers" in command.output)
+        run = polylib.sql("SELECT min(run_id) FROM runs WHERE polymers = 120").iat[0, 0]
+        changes = polylib.sql("FROM changes JOIN inputs USING (polymer_id)", run=run)
+        assert {(row.change, row.reason, Path(row.file).name) for row in changes.itertuples()} == {
+            ("entered", "new in the pool", "b.csv")
+        }
+        summaries = [artifact["data"] for artifact in api.post("/artifacts/filter", json={}).json()]
+        assert any(f"Entered the shortlist: {len(changes)}" in text and run in text for text in summaries)
+
+        finished = command.until(lambda: (runs := flow_runs(api, "COMPLETED"))[1:] and runs)
+        assert all(earlier["end_time"] < later["start_time"] for earlier, later in pairwise(finished))
+        assert flow_runs(api, "CANCELLED")  # those that fell due during a run
+
+        command.until(lambda: flow_runs(api, "RUNNING"))
+        assert command.listening() == {"127.0.0.1"}
+        assert password.partition(":")[2] not in command.output + " ".join(
+            " ".join(process.as_dict(["cmdline"])["cmdline"] or ()) for process in command.family()
+        )
+        command.kill()
+        wait_until(lambda: not command.family(), 60)
+        assert "Traceback" not in command.output
+
+
+def test_on_the_users_server_a_killed_run_blocks_nothing_and_sigterm_pauses(server, cluster, tmp_path):
+    write_pool(tmp_path / "a.csv", 0, 20)
+    words = [*POLYSCREEN, "schedule", "*.csv", "--cron", "0 6 1 1 *", "--timezone", "Asia/Tokyo", "--now"]
+    words += ["--scheduler", cluster.address, "--deployment", "yearly"]
+    with started(words, tmp_path, **server.environment) as command:
+        command.until(lambda: flow_runs(server.api, "PENDING", "RUNNING"))
+        command.kill()
+        wait_until(lambda: not command.family(), 60)
+    with started(words, tmp_path, **server.environment) as command:
+        command.until(lambda: flow_runs(server.api, "COMPLETED"))
+        command.terminate()
+        assert command.wait(120) == 0
+        wait_until(lambda: not command.family(), 60)
+    assert len(flow_runs(server.api, "CRASHED")) == 1
+    deployment = server.api.get("/deployments/name/scheduled-screen/yearly").json()
+    assert deployment["paused"]
+    assert deployment["schedules"][0]["schedule"]["timezone"] == "Asia/Tokyo"
+
+
+def test_the_private_server_serves_only_its_user_and_its_own_pages(server):
+    def status(**headers):
+        return server.api.post("/flows/filter", headers=headers).status_code
+
+    assert httpx.post(f"{server.url}/api/flows/filter").status_code == 401
+    assert status() == status(origin=server.url) == 200
+    assert status(origin="http://page.invalid") == status(origin="null") == status(host="page.invalid") == 403
+    page = httpx.get(server.url)
+    assert "frame-ancestors 'none'" in page.headers["content-security-policy"]
+    assert server.password not in page.text + httpx.get(f"{server.url}/ui-settings").text
+
+    def greet(token, origin=None):
+        address = f"{server.url.replace('http', 'ws')}/api/events/in"
+        with connect(address, subprotocols=["prefect"], origin=origin, proxy=None, open_timeout=60) as socket:
+            socket.send(f'{{"type": "auth", "token": "{token}"}}')
+            return socket.recv(60)
+
+    assert "auth_success" in greet(server.password)
+    with pytest.raises(InvalidStatus):
+        greet(server.password, "http://page.invalid")
+    with pytest.raises(WebSocketException):
+        greet("a guess")

@@ -1,0 +1,120 @@
+"""Damage, tidying, and stores of format 1."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from unattended.harness import assert_each_stands_once, assert_same, results, write_pool, write_recipe
+
+import polylib
+from polylib import PolyscreenError
+
+PARTS = ["inputs/*", "polymers/*", "features/*/*", "predictions/*/*", "candidates/*", "runs/*/nominations.*"]
+
+
+def rot(path):
+    """Flip some bytes, and keep the size and the date."""
+    status, content = path.stat(), bytearray(path.read_bytes())
+    content[200:208] = bytes(byte ^ 0xFF for byte in content[200:208])
+    path.write_bytes(content)
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+@pytest.mark.parametrize("pattern", PARTS)
+def test_a_cut_part_is_made_again_also_for_earlier_runs(screened, store, pattern, capsys):
+    os.truncate(next(store.glob(pattern)), 300)
+    polylib.screen(screened.pool)
+    assert "Damaged or missing parts: 1" in capsys.readouterr().err
+    assert_same(results(store), screened.results)
+    assert_same(results(store, screened.run.run_id), screened.results)
+    assert_each_stands_once(store)
+    assert len(polylib.sql("FROM predictions JOIN features USING (polymer_id)")) == 120 * len(screened.run.models)
+
+
+@pytest.mark.parametrize("pattern", ["inputs/*", "candidates/*"])
+def test_rot_in_a_part_that_a_run_reuses_is_repaired(screened, store, pattern):
+    rot(next(store.glob(pattern)))
+    polylib.screen(screened.pool)
+    assert_same(results(store), screened.results)
+
+
+def test_rot_in_predictions_never_reaches_a_new_recipe(screened, store, tmp_path):
+    rot(next(store.glob(f"predictions/{screened.run.models['bandgap']}/*")))
+    result = polylib.screen(screened.pool, write_recipe(tmp_path / "wide.toml", "bandgap", 3))
+    assert len(result.sql("SELECT polymer_id, bandgap FROM candidates").merge(screened.results["candidates"])) == 120
+
+
+def test_verify_finds_rot_and_readers_are_told(screened, store, cli):
+    rot(next(store.glob("candidates/*")))
+    assert "Damaged or missing parts: 1" in cli("runs", "--verify").stderr
+    assert "Screening its pool again" in cli("sql", "FROM candidates", code=1).stderr
+    assert polylib.sql("FROM history.candidates").empty
+
+
+def test_a_damaged_manifest_costs_only_its_run(screened, store):
+    os.truncate(next(store.glob("runs/*/manifest.json")), 10)
+    result = polylib.screen(screened.pool)
+    assert list(polylib.list_runs()["run_id"]) == [result.run.run_id]
+    assert result.run.counts["predicted"] == 0
+
+
+def test_removing_and_compacting_keep_what_remains(screened, store, cli, tmp_path):
+    pools = [write_pool(tmp_path / "a.csv", 100, 140), write_pool(tmp_path / "b.csv", 140, 150)]
+    second, third = polylib.screen(pools[0]).run.run_id, polylib.screen(pools).run.run_id
+    expected = results(store)
+    predictions = "FROM predictions SEMI JOIN candidates USING (polymer_id) ORDER BY ALL"
+    before = polylib.sql(predictions)
+    (store / "inputs" / "notes.txt").write_text("the user's own")
+
+    cli("runs", "--remove", second[-6:])
+    assert list(polylib.list_runs()["run_id"]) == [screened.run.run_id, third]
+    assert_same(results(store, screened.run.run_id), screened.results)
+    cli("runs", "--keep", 1, "--compact")
+    assert [path.name for path in (store / "runs").iterdir()] == [third]
+    assert len(list(store.glob("polymers/*"))) == 1
+    assert len(polylib.sql("FROM polymers")) == 50
+    assert (store / "inputs" / "notes.txt").exists()
+    assert polylib.sql(predictions).equals(before)
+    assert_same(results(store), expected)
+
+    counts = polylib.screen(pools).run.counts
+    assert counts["parsed"] == counts["featurized"] == counts["predicted"] == 0
+    assert_same(results(store), expected)
+    assert polylib.screen(screened.pool).run.counts["featurized"] == 100
+    assert_same(results(store), screened.results)
+    assert_each_stands_once(store)
+
+
+def test_removing_every_run_leaves_a_usable_store(screened, store):
+    assert polylib.tidy(screened.run.run_id, compact=True) > 0
+    assert not list(store.rglob("*.parquet"))
+    polylib.screen(screened.pool)
+    assert_same(results(store), screened.results)
+
+
+@pytest.mark.parametrize("arguments", [{"remove": ""}, {"remove": "nonesuch"}, {"keep": 0}])
+def test_a_doubtful_removal_removes_nothing(screened, arguments):
+    with pytest.raises(PolyscreenError):
+        polylib.tidy(**arguments)
+    assert len(polylib.list_runs()) == 1
+
+
+def test_a_store_and_model_of_format_1_still_open(engine, store):
+    """format-1/ was written by polyscreen 0.1.0 from generated chains and labels. Never make it again."""
+    folder = Path(__file__).parent / "format-1"
+    shutil.copytree(folder / "store", store)
+    stored = results(store)
+    assert [len(stored[view]) for view in ("inputs", "rejects", "candidates")] == [20, 1, 20]
+    assert len(polylib.sql("FROM features JOIN predictions USING (polymer_id) JOIN polymers USING (polymer_id)")) == 20
+    assert len(polylib.sql("FROM changes")) == len(stored["nominations"]) > 0
+    predicted = polylib.predict(list(stored["candidates"]["psmiles"]), "own")
+    assert list(predicted["value"]) == pytest.approx(list(stored["candidates"]["own"]), abs=1e-4)
+    assert polylib.screen(folder / "pool.csv", folder / "recipe.toml").run.counts["predicted"] == 0
+    assert_same(results(store), stored)
+
+
+def test_a_newer_format_is_refused(screened, store):
+    (store / "polyscreen.json").write_text('{"format": 99}')
+    with pytest.raises(PolyscreenError, match="newer polyscreen"):
+        polylib.screen(screened.pool)
