@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def identify(structures: Structures, *, column: str | None = None) -> pandas.DataFrame:
-    """``input, polymer_id, psmiles, reason`` for each structure of a list, a DataFrame or a file, in order."""
+    """``input, polymer_id, psmiles, reason`` for each structure of a list, DataFrame or file, in order."""
     return pa.concat_tables(identity_batches(structures, column)).to_pandas()
 
 

@@ -76,7 +76,7 @@ def screen_tables(
     skipped: Mapping[str, str] | None = None,
     schedule: str | None = None,
 ) -> Screened:
-    """With `skipped` (files left out so far, and why), a file that fails joins them and does not end the run."""
+    """With `skipped` (files left out so far, and why), a file that fails joins them and the run goes on."""
     card_of = partial(find_card, current_cards(store))
     resolved = read_recipe(recipe, card_of)
     cards = [card_of(name) for name in resolved.properties]

@@ -26,5 +26,5 @@ def list_runs(*, store: StoreLocation = None) -> pandas.DataFrame:
 
 
 def list_models(*, store: StoreLocation = None) -> pandas.DataFrame:
-    """The built-in models and the store's own, with their accuracy. ``current`` marks what a name points to."""
+    """The built-in models and the store's own. ``current`` marks those that a name points to."""
     return sql(MODELS, store=store)

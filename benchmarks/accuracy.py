@@ -2,8 +2,8 @@
 
     python benchmarks/accuracy.py [--sets NAME ...] [--skfp PYTHON]
 
-The first seed of each set is the published comparison's, and gets the whole nested cross-validation, with random
-folds and with held-out clusters. Two more seeds confirm the accuracy.
+The first seed of each set is the published comparison's, and gets the whole nested cross-validation, with
+random folds and with held-out clusters. Two more seeds confirm the accuracy.
 """
 
 import argparse
@@ -44,19 +44,25 @@ def labels(name):
 
 
 def validate(sample, seed, parts, calibrated=True):
-    return summarize(cross_validate(sample, ModelOptions(seed=seed), parts, over_dask("Validating"), calibrated))
+    return summarize(
+        cross_validate(sample, ModelOptions(seed=seed), parts, over_dask("Validating"), calibrated)
+    )
 
 
 def assembled(python, labelled, parts):
     """The same folds, with each polymer in its canonical spelling."""
-    frame = pd.DataFrame({"smiles": labelled.structures.psmiles.to_pylist(), "value": labelled.values, "fold": 0})
+    frame = pd.DataFrame(
+        {"smiles": labelled.structures.psmiles.to_pylist(), "value": labelled.values, "fold": 0}
+    )
     for number, (_, test) in enumerate(parts):
         frame.loc[test, "fold"] = number
     with NamedTemporaryFile(suffix=".csv") as file:
         frame.to_csv(file.name)
         script = Path(__file__).with_name("assembled_pipeline.py")
         predicted = np.array(json.loads(measure(python, script, "accuracy", file.name).output))
-    return pd.DataFrame([accuracy(labelled.values[test], predicted[test]) for _, test in parts]).mean().to_dict()
+    return (
+        pd.DataFrame([accuracy(labelled.values[test], predicted[test]) for _, test in parts]).mean().to_dict()
+    )
 
 
 def extrapolation(name):
@@ -70,19 +76,28 @@ def extrapolation(name):
 
 
 def show(label, figures):
-    print(f"{label:<24}", *(f"{name} {value:.4g}" for name, value in figures.items() if value is not None), flush=True)
+    print(
+        f"{label:<24}",
+        *(f"{name} {value:.4g}" for name, value in figures.items() if value is not None),
+        flush=True,
+    )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sets", nargs="+", default=list(SETS), choices=list(SETS))
-    parser.add_argument("--skfp", help="a Python with scikit-fingerprints and LightGBM, to score that pipeline too")
+    parser.add_argument(
+        "--skfp", help="a Python with scikit-fingerprints and LightGBM, to score that pipeline too"
+    )
     options = parser.parse_args()
     with polylib.engine():
         for name in options.sets:
             labelled, seed = labels(name), SETS[name][2]
             sample = labelled.sample()
-            show(f"{name} seed {seed}", {"polymers": len(sample)} | validate(sample, seed, folds(sample, 5, seed)))
+            show(
+                f"{name} seed {seed}",
+                {"polymers": len(sample)} | validate(sample, seed, folds(sample, 5, seed)),
+            )
             for other in OTHER_SEEDS:
                 figures = validate(sample, other, folds(sample, 5, other), calibrated=False)
                 show(f"{name} seed {other}", {key: figures[key] for key in ("r2", "rmse", "mae")})

@@ -1,7 +1,7 @@
 """The pipeline that a user would otherwise assemble: Morgan counts from scikit-fingerprints, and LightGBM.
 
-It needs an environment of its own (`pip install scikit-fingerprints lightgbm pyarrow`), since that library holds
-RDKit back. `screen_speed.py --skfp` and `accuracy.py --skfp` call it:
+It needs an environment of its own (`pip install scikit-fingerprints lightgbm pyarrow`), since that library
+holds RDKit back. `screen_speed.py --skfp` and `accuracy.py --skfp` call it:
 
     assembled_pipeline.py speed POOL.csv Polymer_Tg.csv
     assembled_pipeline.py accuracy LABELS.csv     # columns smiles, value, fold
@@ -26,13 +26,17 @@ def fingerprints(smiles):
 
 
 def fit(x, y):
-    return LGBMRegressor(n_estimators=400, learning_rate=0.05, min_child_samples=5, colsample_bytree=0.5, verbose=-1).fit(x, y)
+    return LGBMRegressor(
+        n_estimators=400, learning_rate=0.05, min_child_samples=5, colsample_bytree=0.5, verbose=-1
+    ).fit(x, y)
 
 
 def speed(pool, training):
     """From CSV to Parquet with two properties, as in the first paper; no identity, intervals or domain."""
     labels = pd.read_csv(training).head(284)
-    model = fit(fingerprints(labels["PSMILES"]), labels["Exp_Tg(K)"])  # which also starts the worker processes
+    model = fit(
+        fingerprints(labels["PSMILES"]), labels["Exp_Tg(K)"]
+    )  # which also starts the worker processes
     start = time.perf_counter()
     frame = pd.read_csv(pool).drop_duplicates()
     x = fingerprints(frame["smiles"])

@@ -30,7 +30,9 @@ def measure(*command, memory=False):
     """Sampling memory costs processor time, so it is done only on request."""
     with TemporaryFile("w+") as output, TemporaryFile("w+") as log:
         start, peak = time.perf_counter(), 0
-        process = subprocess.Popen(list(map(str, command)), stdin=subprocess.DEVNULL, stdout=output, stderr=log)
+        process = subprocess.Popen(
+            list(map(str, command)), stdin=subprocess.DEVNULL, stdout=output, stderr=log
+        )
         while memory and process.poll() is None:
             with suppress(psutil.Error):
                 root = psutil.Process(process.pid)

@@ -2,9 +2,9 @@
 
     python benchmarks/screen_speed.py [--pool 100000] [--repeats 3] [--skfp PYTHON]
 
-A figure is wall time a distinct candidate, times the workers. For polyscreen that is the whole command on a cold
-store, from CSV to Parquet, less the same command on twenty rows. The baselines run in as many processes at once,
-and are spared all reading, writing and start-up.
+A figure is wall time a distinct candidate, times the workers. For polyscreen that is the whole command on a
+cold store, from CSV to Parquet, less the same command on twenty rows. The baselines run in as many processes
+at once, and are spared all reading, writing and start-up.
 """
 
 import argparse
@@ -42,7 +42,10 @@ def read_molecule(text):
 
 
 def paper_matrix(texts):
-    rows = [[*(function(molecule) for function in FUNCTIONS), *bits] for molecule, bits in map(read_molecule, texts)]
+    rows = [
+        [*(function(molecule) for function in FUNCTIONS), *bits]
+        for molecule, bits in map(read_molecule, texts)
+    ]
     return np.nan_to_num(np.array(rows)).clip(-1e30, 1e30).astype(np.float32)
 
 
@@ -52,7 +55,10 @@ def paper_members():
     x, members = paper_matrix(table["SMILES"].to_pylist()), []
     for seed in range(TIMED_MEMBERS):
         rows = np.random.default_rng(seed).integers(len(x), size=len(x))
-        for name, target in (("random-forest", "Total Dielectric Constant"), ("xgboost", "HSE Band Gap (eV)")):
+        for name, target in (
+            ("random-forest", "Total Dielectric Constant"),
+            ("xgboost", "HSE Band Gap (eV)"),
+        ):
             model = CLASSICAL[name].build(CLASSICAL[name].candidates[0], seed)
             members.append(model.fit(x[rows], numbers(table[target])[rows]))
     return members
@@ -98,7 +104,9 @@ def main():
     parser.add_argument("--pool", type=int, default=100_000, help="how many of SMiPoly's linear polymers")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--recipes", nargs="+", default=["high-k-wide-gap", "capacitor"])
-    parser.add_argument("--skfp", help="a Python with scikit-fingerprints and LightGBM, to time that pipeline too")
+    parser.add_argument(
+        "--skfp", help="a Python with scikit-fingerprints and LightGBM, to time that pipeline too"
+    )
     options = parser.parse_args()
     members = paper_members()
     with TemporaryDirectory() as folder:
@@ -118,11 +126,16 @@ def main():
                 costs[f"polyscreen {recipe}"] = (seconds - fixed[recipe]) * WORKERS / distinct
             if options.skfp:
                 script = Path(__file__).with_name("assembled_pipeline.py")
-                seconds = json.loads(measure(options.skfp, script, "speed", pool, locate("tg")).output)["seconds"]
+                seconds = json.loads(measure(options.skfp, script, "speed", pool, locate("tg")).output)[
+                    "seconds"
+                ]
                 costs["scikit-fingerprints"] = seconds * WORKERS / distinct
             print(f"\n{name}: {distinct:,} distinct polymers, {WORKERS} workers")
             for method, cost in costs.items():
-                print(f"  {method:<28}{cost * 1e6:8.0f} µs {costs['first paper'] / cost:7.1f} times the paper", flush=True)
+                print(
+                    f"  {method:<28}{cost * 1e6:8.0f} µs {costs['first paper'] / cost:7.1f} times the paper",
+                    flush=True,
+                )
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from polylib.tasks.verify import verify
 
 @flow(name="screen", validate_parameters=False, persist_result=False)
 def screen_flow(store: str, request: Parcel) -> str:
-    """Returns the run's id. The request is a parcel so that the Prefect server is told nothing of the pool."""
+    """Returns the run's id. The request is a parcel so that Prefect is told nothing of the pool."""
     tables, recipe, cards, skipped, schedule = request.open()
 
     def stages(thorough: bool) -> str:

@@ -48,9 +48,9 @@ def current_cards(store: Store) -> dict[str, Card]:
 def find_card(cards: dict[str, Card], name: str) -> Card:
     if name.lower() not in cards:
         advice = "".join(f" Did you mean {close}?" for close in get_close_matches(name.lower(), cards, 1))
+        known = ", ".join(card.name for card in cards.values())
         raise PolyscreenError(
-            f"There is no property {name!r}.{advice} The properties are {', '.join(card.name for card in cards.values())}; "
-            "`polyscreen train` adds one."
+            f"There is no property {name!r}.{advice} The properties are {known}; `polyscreen train` adds one."
         )
     return cards[name.lower()]
 

@@ -31,7 +31,8 @@ def read_recipe(recipe: str | Path, card_of: Callable[[str], Card]) -> Recipe:
         return _Reader(card_of).read(path.stem, tomllib.loads(path.read_text("utf-8-sig")))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise PolyscreenError(
-            f'{path} is not valid TOML: {error}. Save it as UTF-8, and put text and units in quotes: min = "450 K".'
+            f"{path} is not valid TOML: {error}. "
+            'Save it as UTF-8, and put text and units in quotes: min = "450 K".'
         ) from error
     except PolyscreenError as error:
         raise PolyscreenError(f"{path}: {error}") from error
@@ -159,7 +160,7 @@ def _in_unit(value: Any, unit: str, where: str) -> float:
     if given in _ABOVE_KELVIN and wanted in _ABOVE_KELVIN:
         return round(float(match[1]) + _ABOVE_KELVIN[given] - _ABOVE_KELVIN[wanted], 9)
     raise PolyscreenError(
-        f"{where} is {value!r}, but the model's unit is {unit or 'not stated'}. Give a bare number in that unit."
+        f"{where} is {value!r}, but the model's unit is {unit or 'not stated'}. Give a bare number."
     )
 
 

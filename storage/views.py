@@ -28,8 +28,8 @@ from polylib.storage.store import Store
 
 _RUNS = {
     "run_id": "TEXT", "started": "TIMESTAMP", "recipe": "TEXT", "files": "TEXT[]", "rows": "BIGINT",
-    "rejected": "BIGINT", "polymers": "BIGINT", "eligible": "BIGINT", "nominated": "BIGINT", "seconds": "DOUBLE",
-    "models": "JSON", "manifest": "JSON",
+    "rejected": "BIGINT", "polymers": "BIGINT", "eligible": "BIGINT", "nominated": "BIGINT",
+    "seconds": "DOUBLE", "models": "JSON", "manifest": "JSON",
 }  # fmt: skip
 _MODELS = {
     "name": "TEXT", "model_id": "TEXT", "current": "BOOLEAN", "builtin": "BOOLEAN", "unit": "TEXT",

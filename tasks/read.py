@@ -1,4 +1,4 @@
-"""The read stage: cut users' files into chunks in the store. It runs where the files are, in bounded memory."""
+"""The read stage: cut users' files into chunks in the store. It runs beside the files, in bounded memory."""
 
 from __future__ import annotations
 

@@ -11,7 +11,8 @@ PLAIN = [
     "c1ccc2c(c1)c1cc(ccc12)", "C12C3C4C1C1C2C3C41",
 ]  # fmt: skip
 STEREO = [
-    "[C@H](C)", "[C@@H](C)", "[C@](C)(Cl)", "[C@@](C)(Cl)", "C/C=C/C", "C/C=C\\C", "C/C(C)=C\\C", "C/C=C/C=C\\C",
+    "[C@H](C)", "[C@@H](C)", "[C@](C)(Cl)", "[C@@](C)(Cl)", "C/C=C/C", "C/C=C\\C", "C/C(C)=C\\C",
+    "C/C=C/C=C\\C",
     "[C@H]1CC[C@H](CC1)", "[C@H]1CC[C@@H](CC1)", "[C@H]1CC[C@H](C1)", "[C@H]1CC[C@@H](C1)", "[S@](=O)",
     "C([C@H](C)CC)", "C([C@@H](C)CC)", "C(/C=C/C)", "C(/C=C\\C)", "C([C@H]1CC[C@H](C)CC1)", "C/C=N/C",
     "[C@H]1CO[C@@H]2[C@H]1OC[C@H]2", "C([P@]1CCCO1)", "C([P@@]1CCCO1)",

@@ -14,7 +14,9 @@ def table(count=120, seed=0, noise=0.05):
     """Five-block chains, whose label is 5 plus the mean effect of their blocks."""
     random = np.random.default_rng(seed)
     sequences = random.choice([sequence for sequence, _ in chains([5])], count, replace=False)
-    exact = np.array([5 + np.mean([EFFECTS[block] for block in sequence.split("-")]) for sequence in sequences])
+    exact = np.array(
+        [5 + np.mean([EFFECTS[block] for block in sequence.split("-")]) for sequence in sequences]
+    )
     return pd.DataFrame({"polymer": sequences, "y": exact + noise * random.normal(size=count)})
 
 

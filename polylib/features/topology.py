@@ -19,7 +19,7 @@ NEIGHBOUR = np.dtype([("atom", np.int32), ("bond", np.int32), ("cell", np.int32)
 
 @kernel
 def topology(count: int, bonds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A SITE for each of `count` atoms, and a row of NEIGHBOURs; `cell` is +1 or -1 across the unit's ends."""
+    """A SITE for each of `count` atoms, and a row of NEIGHBOURs; `cell` is +1 or -1 across the ends."""
     sites, neighbours = np.zeros(count, SITE), np.empty((count, MAX_NEIGHBOURS), NEIGHBOUR)
     for index, bond in enumerate(bonds):
         wraps = 1 if index == len(bonds) - 1 else 0

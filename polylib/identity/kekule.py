@@ -1,4 +1,4 @@
-"""Place the double bonds of everyday aromatic rings. This saves RDKit's ring search, half the cost of parsing."""
+"""Place the double bonds of everyday aromatic rings without RDKit's ring search, half the cost of parsing."""
 
 import numpy as np
 

@@ -19,7 +19,7 @@ _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,62}")
 # The columns that stand beside the properties in a run's results.
 _RESERVED = re.compile(
     r"run_id|rank|polymer_id|psmiles|probability|similarity|in_domain|in_training|meets|nominated|pareto"
-    r"|.*_(sigma|lower|upper)|.*_at_\d.*hz",
+    r"|contender|.*_(sigma|lower|upper)|.*_at_\d.*hz",
     re.IGNORECASE,
 )
 
@@ -40,8 +40,8 @@ class Provenance:
     def __post_init__(self) -> None:
         if not _NAME.fullmatch(self.name) or _RESERVED.fullmatch(self.name):
             raise PolyscreenError(
-                f"{self.name!r} cannot name a property, which becomes an SQL column. Give a --name of letters, "
-                "digits and underscores that starts with a letter and is not a column of the results."
+                f"{self.name!r} cannot name a property, which becomes an SQL column. Give a --name of "
+                "letters, digits and underscores that starts with a letter and is no column of the results."
             )
 
 

@@ -1,7 +1,7 @@
 """The applicability domain: does the model know this chemistry?
 
-A polymer is in domain when the training set has each of its kinds of bond and of atom, and its nearest training
-polymer is about as close as a held-out polymer's usually is.
+A polymer is in domain when the training set has each of its kinds of bond and of atom, and its nearest
+training polymer is about as close as a held-out polymer's usually is.
 """
 
 import numpy as np

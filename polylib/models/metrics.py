@@ -48,9 +48,10 @@ def summarize(folds: Sequence[HeldOut]) -> dict[str, float | None]:
     errors = np.concatenate([np.abs(fold.truth - fold.predicted.value) for fold in folds])
     sigma = np.concatenate([fold.predicted.sigma for fold in folds])
     inside = np.concatenate([fold.predicted.in_domain for fold in folds])
+    varied = np.ptp(errors) and np.ptp(sigma)
     summary = {name: mean(np.array([fold[name] for fold in by_fold])) for name in by_fold[0]} | {
         "bootstrap_coverage": mean(errors <= Z * np.concatenate([fold.spread for fold in folds])),
-        "sigma_error_correlation": spearmanr(sigma, errors).statistic if np.ptp(errors) else np.nan,
+        "sigma_error_correlation": spearmanr(sigma, errors).statistic if varied else np.nan,
         "in_domain_share": mean(inside),
         "in_domain_coverage": mean(np.concatenate([covered(fold) for fold in folds])[inside]),
         "in_domain_mae": mean(errors[inside]),

@@ -72,8 +72,8 @@ class Model:
         for name, version in card.feature_versions.items():
             if feature_set(name).version != version:
                 raise PolyscreenError(
-                    f"The model {card.name} was trained on version {version} of the {name} features, which this "
-                    "polyscreen does not compute. Train it again."
+                    f"The model {card.name} was trained on version {version} of the {name} features, which "
+                    "this polyscreen does not compute. Train it again."
                 )
         with np.load(io.BytesIO(content), allow_pickle=False) as archive:
             return cls(card, {name: archive[name] for name in archive.files if name != CARD_FILE})
@@ -110,7 +110,7 @@ class Model:
         return {name: feature_set(name).compute(polymers) for name in self.card.feature_versions}
 
     def predict(self, features: Mapping[str, Features], hertz: Sequence[float] = ()) -> Predictions:
-        """A row for each polymer; for a property with frequency, one for each polymer and then each frequency."""
+        """A row for each polymer, and within it for each frequency if the property has any."""
         own, periodic = features[self.card.features], features["periodic"]
         polymers, decades, knots = np.arange(len(own)), None, self.ensemble.curves.get("knots")
         if knots is not None:

@@ -69,7 +69,7 @@ class Index:
     def compare(
         self, features: Features, first: int, weights: NDArray[np.float32], out: NDArray[np.float32]
     ) -> NDArray[np.int64]:
-        """Fill each row of `out` with the weighted sum of the channels' similarities, from polymer `first` on.
+        """Fill each row of `out` with the channels' weighted similarities, from polymer `first` on.
 
         Returns, for each, a bit for every channel in which it has a key that no training polymer has.
         """

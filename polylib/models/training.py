@@ -1,4 +1,4 @@
-"""Tune, fit, bootstrap and calibrate, as independent jobs that give the same numbers however they are spread."""
+"""Tune, fit, bootstrap and calibrate, as jobs that give the same numbers however they are spread."""
 
 from __future__ import annotations
 

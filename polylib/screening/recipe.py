@@ -63,7 +63,7 @@ class Recipe:
 
     @property
     def objectives(self) -> dict[str, bool]:
-        """For the Pareto front, whether more is better: of the ranked column, and each bounded on one side."""
+        """For the Pareto front, whether more is better: of the ranked column and those with one bound."""
         sides = [bound.column for bound in self.bounds]
         one_sided = {
             bound.column: bound.side == "min" for bound in self.bounds if sides.count(bound.column) == 1

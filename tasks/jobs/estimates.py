@@ -25,7 +25,7 @@ Parts = Mapping[str, Sequence[str]]  # one shard's parts, by feature set or by m
 def featurize_shard(
     store: Store, guard: Guard, share: Share, name: str, parts: Sequence[str]
 ) -> tuple[str | None, int, dict[int, str]]:
-    """The new part, if any; how many polymers were featurized; and the row and id of each that was left out."""
+    """The new part, if any; how many polymers were featurized; and the row and id of each one left out."""
     rows, kind = share.rows, feature_set(name)
     for part in parts:
         rows = np.setdiff1d(rows, store.read_table(part, ["row"])["row"].to_numpy())
@@ -62,7 +62,8 @@ def predict_shard(
         missing = np.column_stack([places(stored, rows, frequency) < 0 for frequency in hertz or [None]])
         if not missing.any():
             continue
-        path = f"{predictions_folder(card.model_id)}/{share.shard}-{digest(share.bits, hertz, missing.tobytes())}.parquet"
+        content = digest(share.bits, hertz, missing.tobytes())
+        path = f"{predictions_folder(card.model_id)}/{share.shard}-{content}.parquet"
         written.append(path)
         if store.exists(path):
             continue

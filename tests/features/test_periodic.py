@@ -27,7 +27,12 @@ def test_features_are_finite_and_equal_for_every_spelling_in_any_company(pieces,
 
 
 @pytest.mark.parametrize(
-    "pair", [("*NCCCCCC(*)=O", "*NCCCCCCCCCCCC(*)=O"), ("*CC(F)(F)*", "*CCC(F)(F)C(F)(F)*"), ("*C/C=C/C*", "*C/C=C\\C*")]
+    "pair",
+    [
+        ("*NCCCCCC(*)=O", "*NCCCCCCCCCCCC(*)=O"),
+        ("*CC(F)(F)*", "*CCC(F)(F)C(F)(F)*"),
+        ("*C/C=C/C*", "*C/C=C\\C*"),
+    ],
 )
 def test_the_fingerprint_tells_close_relatives_apart(pair):
     both = features(*pair)

@@ -140,7 +140,13 @@ def test_ids_are_the_same_in_every_release():
 
 
 @settings(max_examples=500)
-@given(st.lists(st.sampled_from(["c", "c", "c", "n", "[nH]", "s", "o", "c(=O)", "n(C)", "[n+](C)", "C"]), min_size=2, max_size=7))
+@given(
+    st.lists(
+        st.sampled_from(["c", "c", "c", "n", "[nH]", "s", "o", "c(=O)", "n(C)", "[n+](C)", "C"]),
+        min_size=2,
+        max_size=7,
+    )
+)
 def test_an_aromatic_ring_is_accepted_exactly_when_rdkit_accepts_it(ring):
     text = f"*CC(*)c1{''.join(ring)}c1"
     assert identify([text]).accepted[0] == (Chem.MolFromSmiles(text) is not None)

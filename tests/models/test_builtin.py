@@ -19,14 +19,24 @@ def test_every_builtin_model_ships_with_its_credit_and_all_are_small():
 
 @pytest.mark.parametrize(
     "structure",
-    ["*CC(*)(F)F", "*CC(*)(C)C(=O)OC", "*CC(*)c1ccccc1", "*CC(*)Cl", "*CC(*)C#N", "*O[Si](*)(C)C", "C6H4-CO-O-O-CO"],
+    [
+        "*CC(*)(F)F",
+        "*CC(*)(C)C(=O)OC",
+        "*CC(*)c1ccccc1",
+        "*CC(*)Cl",
+        "*CC(*)C#N",
+        "*O[Si](*)(C)C",
+        "C6H4-CO-O-O-CO",
+    ],
 )
 def test_foreign_chemistry_is_out_of_the_four_block_domain(structure):
     assert not polylib.predict(structure, FOUR_BLOCK).in_domain.any()
 
 
 def test_a_prediction_is_whole_and_the_same_for_every_spelling():
-    first, second = (polylib.predict(text).drop(columns="input") for text in ("CH2-CO-NH-C6H4-O", "*c1ccc(OCC(=O)N*)cc1"))
+    first, second = (
+        polylib.predict(text).drop(columns="input") for text in ("CH2-CO-NH-C6H4-O", "*c1ccc(OCC(=O)N*)cc1")
+    )
     pd.testing.assert_frame_equal(first, second)
     assert ((first.lower >= 0) & (first.lower < first.value) & (first.value < first.upper)).all()
     assert first.set_index("property").in_domain[FOUR_BLOCK].all()
@@ -44,7 +54,9 @@ def test_the_shipped_model_is_what_the_flow_gives(engine, cli, public_data, tmp_
     from polylib.models.model import Model
 
     cli("models", "bandgap", "--refit", tmp_path)
-    fresh, shipped = (Model.from_bytes((folder / "bandgap.npz").read_bytes()) for folder in (tmp_path, BUILTIN_FOLDER))
+    fresh, shipped = (
+        Model.from_bytes((folder / "bandgap.npz").read_bytes()) for folder in (tmp_path, BUILTIN_FOLDER)
+    )
     features = fresh.featurize(identify(polylib.enumerate_chains(5).smiles[::50]))
     assert np.abs(fresh.predict(features).value - shipped.predict(features).value).max() < 0.1
     assert fresh.card.accuracy["r2"] > 0.87
@@ -52,5 +64,10 @@ def test_the_shipped_model_is_what_the_flow_gives(engine, cli, public_data, tmp_
 
 def test_the_first_papers_candidates_are_290_polymers_and_57_are_new(engine, public_data):
     result = polylib.screen(public_data / "new_4-block_monomers.csv")
-    assert [result.run.counts[name] for name in ("rows", "rejected", "polymers", "in_training")] == [1087, 0, 290, 233]
+    assert [result.run.counts[name] for name in ("rows", "rejected", "polymers", "in_training")] == [
+        1087,
+        0,
+        290,
+        233,
+    ]
     assert not result.nominations.in_training.any()

@@ -33,11 +33,18 @@ def test_each_estimator_learns_and_predicts_alike_in_any_company(sample, name):
     forecast = ensemble.forecast_sample(test)
     assert accuracy(test.values, forecast.centre)["r2"] > 0.7
     assert (forecast.spread > 0).all()
-    assert ensemble.forecast_sample(test.take(np.array([17]))).centre[0] == pytest.approx(forecast.centre[17], rel=1e-7)
+    assert ensemble.forecast_sample(test.take(np.array([17]))).centre[0] == pytest.approx(
+        forecast.centre[17], rel=1e-7
+    )
 
 
 @pytest.mark.parametrize(
-    ("name", "export"), [("random-forest", trees.from_forest), ("xgboost", trees.from_xgboost), ("lightgbm", trees.from_lightgbm)]
+    ("name", "export"),
+    [
+        ("random-forest", trees.from_forest),
+        ("xgboost", trees.from_xgboost),
+        ("lightgbm", trees.from_lightgbm),
+    ],
 )
 def test_exported_trees_predict_what_their_library_does(name, export):
     random = np.random.default_rng(0)
@@ -52,7 +59,9 @@ def test_the_index_gives_the_min_max_similarity(sample):
     amounts = np.sqrt(features.matrix(keys)[:, -len(keys) :])
     pairs = amounts[:, None], amounts[None, :100]
     found = np.empty((150, 100), np.float32)
-    Index(build_index(features.take(np.arange(100)), [channel])).compare(features, 0, np.ones(1, np.float32), found)
+    Index(build_index(features.take(np.arange(100)), [channel])).compare(
+        features, 0, np.ones(1, np.float32), found
+    )
     assert found == pytest.approx(np.minimum(*pairs).sum(axis=2) / np.maximum(*pairs).sum(axis=2), abs=1e-3)
 
 
@@ -61,7 +70,9 @@ def test_the_likelihood_gradient_is_the_numerical_one(with_frequency):
     random = np.random.default_rng(1)
     roots = random.random((2, 30, 8))
     decades = random.uniform(2, 9, 30) if with_frequency else None
-    block = covariance.Block((roots @ roots.mT).astype(np.float32), random.normal(size=(30, 3)), np.arange(30) // 2, decades)
+    block = covariance.Block(
+        (roots @ roots.mT).astype(np.float32), random.normal(size=(30, 3)), np.arange(30) // 2, decades
+    )
     target, (at, _) = random.normal(size=30), covariance.prior(2, 3)
 
     def likelihood(logarithms):

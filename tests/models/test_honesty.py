@@ -20,7 +20,9 @@ def test_held_out_labels_touch_neither_predictions_nor_intervals(estimator):
     fold = folds(sample, 3, 0)[0]
     spoiled = sample.values.copy()
     spoiled[fold[1]] = -1e6
-    (honest,), (other,) = (cross_validate(replace(sample, values=y), options, [fold]) for y in (sample.values, spoiled))
+    (honest,), (other,) = (
+        cross_validate(replace(sample, values=y), options, [fold]) for y in (sample.values, spoiled)
+    )
     for field, values in vars(honest.predicted).items():
         assert np.array_equal(values, getattr(other.predicted, field))
 
@@ -39,7 +41,9 @@ def test_noise_is_not_learned_even_when_each_polymer_is_spelled_twice():
     noise = np.random.default_rng(0).normal(size=80)
     sample = merge_labels(identify(sequences + turned), np.tile(noise, 2)).sample()
     assert len(sample) == 80
-    assert summarize(cross_validate(sample, ModelOptions(), folds(sample, 4, 0), calibrated=False))["r2"] < 0.1
+    assert (
+        summarize(cross_validate(sample, ModelOptions(), folds(sample, 4, 0), calibrated=False))["r2"] < 0.1
+    )
 
 
 @pytest.mark.parametrize(("split", "shared"), [("polymer", False), ("cluster", False), ("point", True)])

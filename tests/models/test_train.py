@@ -24,7 +24,9 @@ def test_a_trained_property_serves_predict_and_recipes_at_once(engine, cli, data
     cli("train", data, "--target", "y", "--name", "Polarity", "--unit", "D")
     row = polylib.predict("NH-NH-CS-CO-O", "polarity").iloc[0]
     assert row.lower < 6.9 < row.upper
-    (tmp_path / "polar.toml").write_text('[rank]\nproperty = "polarity"\nbest = "highest"\n[nominate]\nallow_out_of_domain = true')
+    (tmp_path / "polar.toml").write_text(
+        '[rank]\nproperty = "polarity"\nbest = "highest"\n[nominate]\nallow_out_of_domain = true'
+    )
     best = polylib.screen(["CH2-CH2", "NH-CS", "C6H4-O"], tmp_path / "polar.toml").nominations.iloc[0]
     assert (best.psmiles, best.Polarity > 6) == ("*NC(=S)*", True)
     (card,) = json.loads(cli("models", "polarity", "--format", "json").stdout)
@@ -54,9 +56,16 @@ def test_workers_give_the_same_model_as_one_process(engine):
 
 @pytest.mark.parametrize("features", ["capped", "hierarchical"])
 def test_other_feature_sets_train_and_screen(engine, features):
-    assert polylib.train(synthetic.table(40), "y", "bandgap", features=features, estimator="ridge", members=2).r2[0] > 0.5
+    assert (
+        polylib.train(
+            synthetic.table(40), "y", "bandgap", features=features, estimator="ridge", members=2
+        ).r2[0]
+        > 0.5
+    )
     screened = polylib.screen(["CH2-NH", "C6H4-O"]).sql("SELECT bandgap FROM candidates ORDER BY psmiles")
-    assert screened.bandgap.tolist() == pytest.approx(polylib.predict(["CH2-NH", "C6H4-O"], "bandgap").value.tolist())
+    assert screened.bandgap.tolist() == pytest.approx(
+        polylib.predict(["CH2-NH", "C6H4-O"], "bandgap").value.tolist()
+    )
     assert len(polylib.sql(f"FROM features_{features}")) == 2
 
 
@@ -112,8 +121,13 @@ def test_a_model_file_is_plain_arrays_and_refuses_what_it_cannot_honour():
     target = (Provenance("y"), synthetic.labelled(30), ModelOptions(members=2))
     model = Model.assemble(*target, train(target[1].sample(), target[2]))
     features = model.featurize(target[1].structures)
-    assert np.array_equal(Model.from_bytes(model.to_bytes()).predict(features).upper, model.predict(features).upper)
-    for change, message in (({"format": 99}, "newer"), ({"feature_versions": {"periodic": 0}}, "Train it again")):
+    assert np.array_equal(
+        Model.from_bytes(model.to_bytes()).predict(features).upper, model.predict(features).upper
+    )
+    for change, message in (
+        ({"format": 99}, "newer"),
+        ({"feature_versions": {"periodic": 0}}, "Train it again"),
+    ):
         content = io.BytesIO()
         with zipfile.ZipFile(content, "w") as archive:
             archive.writestr("card.json", json.dumps(json.loads(model.card.as_json()) | change))

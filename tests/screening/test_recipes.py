@@ -30,13 +30,17 @@ def test_builtin_recipes_sweep_through_their_own_bound(name):
     assert set(recipe.sweep) & set(recipe.bounds)
 
 
-@pytest.mark.parametrize("written", ["450", '"450 K"', '"176.85 °C"', '"176.85C"', '"176.85 degC"', '"450 kelvin"'])
+@pytest.mark.parametrize(
+    "written", ["450", '"450 K"', '"176.85 °C"', '"176.85C"', '"176.85 degC"', '"450 kelvin"']
+)
 def test_a_temperature_may_be_in_either_unit(read, written):
     assert read(f'{RANK}[[require]]\nproperty = "Tg"\nmin = {written}').bounds == (Bound("tg", "min", 450),)
 
 
 def test_each_frequency_of_a_property_gets_a_column(read):
-    entries = "".join(f'[[require]]\nproperty = "eps"\nfrequency = {hertz}\nmin = 3\n' for hertz in (100, '"1 MHz"'))
+    entries = "".join(
+        f'[[require]]\nproperty = "eps"\nfrequency = {hertz}\nmin = 3\n' for hertz in (100, '"1 MHz"')
+    )
     recipe = read(f"curves = [1e9]\n{RANK}{entries}")
     assert [quantity.column for quantity in recipe.quantities] == ["tg", "eps", "eps_at_1000000hz"]
     assert (recipe.frequencies("eps"), recipe.frequencies("tg")) == ([100, 1e6, 1e9], [])
@@ -72,7 +76,11 @@ def recipe_of(*bounds):
 
 
 def test_probability_agrees_with_the_intervals():
-    columns = {name + end: np.array([value]) for name in "abc" for end, value in (("", 4), ("_lower", 3), ("_upper", 6))}
+    columns = {
+        name + end: np.array([value])
+        for name in "abc"
+        for end, value in (("", 4), ("_lower", 3), ("_upper", 6))
+    }
     chance = lambda *bounds: probability(recipe_of(*bounds), columns)[0]  # noqa: E731
     assert chance() == 1
     assert chance(Bound("a", "min", 3)) == pytest.approx(0.975)
@@ -83,6 +91,10 @@ def test_probability_agrees_with_the_intervals():
 @given(st.lists(st.tuples(*[st.integers(0, 4)] * 3), min_size=1, max_size=40))
 def test_the_front_is_what_nothing_beats(rows):
     values = np.array(rows, float)
-    front = pareto_front(recipe_of(Bound("b", "min", 0), Bound("c", "max", 9)), dict(zip("abc", values.T, strict=True)))
+    front = pareto_front(
+        recipe_of(Bound("b", "min", 0), Bound("c", "max", 9)), dict(zip("abc", values.T, strict=True))
+    )
     gains = values * [1, 1, -1]
-    assert front.tolist() == [not ((gains >= row).all(axis=1) & (gains > row).any(axis=1)).any() for row in gains]
+    assert front.tolist() == [
+        not ((gains >= row).all(axis=1) & (gains > row).any(axis=1)).any() for row in gains
+    ]

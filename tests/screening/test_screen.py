@@ -33,15 +33,22 @@ def test_the_default_pool_is_screened_by_the_first_papers_rule(demo):
     assert demo.nominations.polymer_id.tolist() == expected.polymer_id.tolist()
     assert demo.nominations["rank"].tolist() == list(range(1, len(expected) + 1))
     assert demo.thresholds[["threshold", "nominated", "confident"]].to_numpy().tolist() == [
-        [gap, (eligible.bandgap >= gap).sum(), (eligible.bandgap_lower >= gap).sum()] for gap in (3, 3.5, 4, 4.5, 5)
+        [gap, (eligible.bandgap >= gap).sum(), (eligible.bandgap_lower >= gap).sum()]
+        for gap in (3, 3.5, 4, 4.5, 5)
     ]
     ordered = eligible.sort_values("eps_dft", ascending=False)
-    assert set(candidates[candidates.pareto].polymer_id) == set(ordered[ordered.bandgap == ordered.bandgap.cummax()].polymer_id)
+    assert set(candidates[candidates.pareto].polymer_id) == set(
+        ordered[ordered.bandgap == ordered.bandgap.cummax()].polymer_id
+    )
 
 
 def test_stored_predictions_are_those_of_predict(demo):
-    stored = demo.sql("FROM predictions JOIN polymers USING (polymer_id) WHERE polymer_id < '01' ORDER BY polymer_id, property")
-    direct = polylib.predict(stored.psmiles.unique(), sorted(set(stored.property))).drop(columns=["input", "reason"])
+    stored = demo.sql(
+        "FROM predictions JOIN polymers USING (polymer_id) WHERE polymer_id < '01' ORDER BY 1, 2"
+    )
+    direct = polylib.predict(stored.psmiles.unique(), sorted(set(stored.property))).drop(
+        columns=["input", "reason"]
+    )
     pd.testing.assert_frame_equal(stored[direct.columns], direct, check_exact=True)
 
 
@@ -54,13 +61,17 @@ def test_every_row_is_accounted_for_with_its_own_columns(engine, cli, tmp_path):
     assert inputs.iloc[0, :4].tolist() == [3, "'); DROP TABLE x; --", 3, "008"]
     assert inputs.polymer_id[0] == inputs.polymer_id[1]
     rejects = polylib.sql("FROM rejects", store=store)
-    assert rejects[["file", "row", "name"]].to_numpy().tolist() == [[str(pool), 5, "ladder"], [str(pool), 7, "blank"]]
+    assert rejects[["file", "row", "name"]].to_numpy().tolist() == [
+        [str(pool), 5, "ladder"],
+        [str(pool), 7, "blank"],
+    ]
     assert "ladder" in rejects.reason[0]
     assert "*OC(=O)NC(=O)NC(=O)*" in cli(*shlex.split(printed.splitlines()[-1])[1:]).stdout
 
 
 def test_a_recipe_can_admit_training_polymers_and_demand_confidence(engine, tmp_path):
-    rule = '[rank]\nproperty = "bandgap"\nbest = "lowest"\n[[require]]\nproperty = "bandgap"\nmin = {}\n[nominate]\n{}'
+    rule = '[rank]\nproperty = "bandgap"\nbest = "lowest"\n'
+    rule += '[[require]]\nproperty = "bandgap"\nmin = {}\n[nominate]\n{}'
     gap = polylib.predict("*CC*", "bandgap").iloc[0]
     counts = []
     for switches in ("", "allow_training = true", "allow_training = true\nconfident = true"):
@@ -79,7 +90,14 @@ def test_a_pool_without_a_polymer_fails_and_leaves_no_run(engine, cli, tmp_path)
 
 @pytest.mark.parametrize(
     "statement",
-    ["COPY (SELECT 1) TO '{}'", "SELECT 1; COPY (SELECT 1) TO '{}'", "EXPLAIN ANALYZE COPY (SELECT 1) TO '{}'", "ATTACH '{}'", "INSTALL httpfs", ""],
+    [
+        "COPY (SELECT 1) TO '{}'",
+        "SELECT 1; COPY (SELECT 1) TO '{}'",
+        "EXPLAIN ANALYZE COPY (SELECT 1) TO '{}'",
+        "ATTACH '{}'",
+        "INSTALL httpfs",
+        "",
+    ],
 )
 def test_sql_cannot_write(tmp_path, statement):
     with pytest.raises(polylib.PolyscreenError, match="cannot change the store"):
@@ -94,7 +112,8 @@ def test_every_view_answers_before_the_first_run(store):
 
 
 def test_formats_carry_the_same_data(cli):
-    query = "SELECT 'a,\"b\"' || chr(10) AS text, 4.1::FLOAT AS number, NULL AS nothing, sum(2) AS total, [1] AS list"
+    query = "SELECT 'a,\"b\"' || chr(10) AS text, 4.1::FLOAT AS number, "
+    query += "NULL AS nothing, sum(2) AS total, [1] AS list"
     assert json.loads(cli("sql", query, "--format", "json").stdout) == [
         {"text": 'a,"b"\n', "number": 4.1, "nothing": None, "total": 2, "list": [1]}
     ]
@@ -108,11 +127,15 @@ def test_a_folder_with_its_own_models_is_not_taken_for_a_store(engine, cli, tmp_
     assert "is not a store" in cli("screen", "--store", tmp_path, code=1).stderr
 
 
-@pytest.mark.parametrize("arguments", [["--help"], ["sql", "FROM runs"], ["identify", "-"], ["predict", "*CC*"]])
+@pytest.mark.parametrize(
+    "arguments", [["--help"], ["sql", "FROM runs"], ["identify", "-"], ["predict", "*CC*"]]
+)
 def test_small_commands_load_neither_prefect_nor_dask(arguments):
     script = (
         "import sys; from polylib.cli.main import main; main(sys.argv[1:], standalone_mode=False); "
         "print(sorted({'prefect', 'dask', 'distributed', 'sklearn'} & set(sys.modules)))"
     )
-    result = subprocess.run([sys.executable, "-c", script, *arguments], input="*CC*\n", capture_output=True, text=True, check=True)
+    result = subprocess.run(
+        [sys.executable, "-c", script, *arguments], input="*CC*\n", capture_output=True, text=True, check=True
+    )
     assert result.stdout.endswith("[]\n")

@@ -19,9 +19,7 @@ class Estimate:
 
     mean: NDArray[np.floating]  # (n, k)
     spread: NDArray[np.floating]  # (n, k), the standard deviation over the bootstrap members
-    doubts: NDArray[
-        np.floating
-    ]  # (n, any), the estimator's own signs of a large squared error; never negative
+    doubts: NDArray[np.floating]  # (n, any), its own signs of a large squared error; never negative
 
 
 class Estimator(Protocol):
@@ -30,7 +28,7 @@ class Estimator(Protocol):
         """The grid to search."""
 
     def fit(self, sample: Sample, settings: Settings, seed: int) -> Arrays:
-        """Fit on every row. An array named ``logarithmic`` that is true says that the fit is of log values."""
+        """Fit on every row. A true array named ``logarithmic`` says that the fit is of log values."""
 
     def fit_members(
         self, sample: Sample, settings: Settings, fitted: Arrays, draws: Sequence[Rows], seed: int
