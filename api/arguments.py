@@ -36,7 +36,7 @@ def structure_batches(structures: Structures, column: str | None) -> Iterator[li
     if is_table(structures):
         from polylib.storage.tables import open_table
 
-        table = open_table(structures, column)  # type: ignore[arg-type]
+        table = open_table(structures, column)
         texts = (text for batch in table.batches() for text in batch.cells[table.structure].to_pylist())
     else:
         texts = (text if isinstance(text, str) else None for text in listed(structures))

@@ -8,6 +8,9 @@ import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# In a kernel, `int` would leave a small or unsigned integer as it is.
+as_int = cast(Callable[[Any], int], np.int64)
+
 
 def kernel(function: Function) -> Function:
     """Compile on first use and cache on disk. Without the GIL, a busy worker still answers its scheduler."""
@@ -36,10 +39,10 @@ def mix(first: Any, second: Any) -> np.uint64:
 @inner_kernel
 def find_slot(table: np.ndarray, value: np.uint64) -> int:
     """Where a non-zero hash is, or belongs, in an open-addressing table whose size is a power of two."""
-    slot = np.int64(value >> np.uint64(32)) & (len(table) - 1)
+    slot = as_int(value >> np.uint64(32)) & (len(table) - 1)
     while table[slot] != 0 and table[slot] != value:
         slot = (slot + 1) & (len(table) - 1)
-    return slot  # type: ignore[return-value]
+    return slot
 
 
 @kernel

@@ -55,7 +55,7 @@ class Run:
     @classmethod
     def load(cls, store: Store, run_id: str) -> Run:
         fields: dict[str, Any] = store.read_json(run_file(run_id, MANIFEST))
-        parts = {
+        parts: dict[str, Any] = {
             "recipe": Recipe.from_dict(fields["recipe"]),
             "files": [PoolFile(**file) for file in fields["files"]],
         }

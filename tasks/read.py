@@ -99,7 +99,8 @@ def _stage_chunks(run: Screening, table: Table) -> PoolFile:
 
 
 def _chunks(table: Table, others: list[str]) -> Iterator[pa.Table]:
-    names, waiting, count = ["row", "input", *(f"c{place}" for place in range(len(others)))], [], 0
+    names = ["row", "input", *(f"c{place}" for place in range(len(others)))]
+    waiting, count = list[pa.Table](), 0
 
     def cut(length: int) -> pa.Table:
         """A copy, since a slice would carry other rows' bytes into the chunk's name."""

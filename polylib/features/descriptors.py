@@ -3,7 +3,7 @@
 import numpy as np
 
 from polylib.features.elements import ELECTRONEGATIVITY, MASS, POLARIZABILITY, VOLUME
-from polylib.jit import inner_kernel, kernel
+from polylib.jit import as_int, inner_kernel, kernel
 
 MEANINGS = {
     "hydrogen": "hydrogens per heavy atom",
@@ -126,7 +126,7 @@ def _terminal_partner(
     for slot in range(sites[here].degree):
         neighbour = neighbours[here, slot]
         if bonds[neighbour.bond].order in (2, 3) and sites[neighbour.atom].degree == 1:
-            return np.int64(atoms[neighbour.atom].element)  # type: ignore[return-value]
+            return as_int(atoms[neighbour.atom].element)
     return 0
 
 

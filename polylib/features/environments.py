@@ -8,7 +8,7 @@ import numpy as np
 
 from polylib.features.table import CHANNEL_SHIFT
 from polylib.identity.reasons import MAX_NEIGHBOURS
-from polylib.jit import find_slot, hash_table, kernel, mix
+from polylib.jit import as_int, find_slot, hash_table, kernel, mix
 
 CHANNELS = ("bonds", "atoms", "radius 1", "radius 2", "backbone or side", "skeleton", "backbone pairs")
 _ATOM_CHANNELS = len(CHANNELS) - 1
@@ -48,11 +48,11 @@ def environments(
                 atoms[neighbours[here, slot].atom].element,
                 bonds[neighbours[here, slot].bond].order,
             )
-            pair = min(atom.element, other) + 256 * np.int64(max(atom.element, other))
-            keys[_BOND_ROWS + slot - 1 if slot else 0, here] = _key(0, mix(pair, np.int64(order)))
+            pair = min(atom.element, other) + 256 * as_int(max(atom.element, other))
+            keys[_BOND_ROWS + slot - 1 if slot else 0, here] = _key(0, mix(pair, as_int(order)))
         for radius in range(3):
             keys[1 + radius, here] = _key(1 + radius, labels[radius, here])
-        keys[4, here] = _key(4, mix(labels[1, here], np.int64(sites[here].depth == 0)))
+        keys[4, here] = _key(4, mix(labels[1, here], as_int(sites[here].depth == 0)))
         keys[5, here] = _key(5, shapes[2, here])
     _pair_backbone_groups(atoms, sites, neighbours, labels[0], keys[_ATOM_CHANNELS:_BOND_ROWS])
     return keys
@@ -78,7 +78,7 @@ def _pair_backbone_groups(
         for slot in range(site.degree):
             other = neighbours[here, slot].atom
             if sites[other].position < 0 and (site.ring == 0 or atoms[other].element != 6):
-                label += mix(np.int64(atoms[other].element), np.int64(sites[other].degree > 1))
+                label += mix(as_int(atoms[other].element), as_int(sites[other].degree > 1))
         steps[site.position] += label
         owners[site.position], ringed[site.position] = here, site.ring > 0 and site.depth == 0
     groups, count = np.zeros(length, np.uint64), 0
@@ -96,7 +96,7 @@ def _pair_backbone_groups(
 
 @kernel
 def _key(channel: int, label: np.uint64) -> np.uint32:
-    return np.uint32(channel << CHANNEL_SHIFT | max(np.int64(label >> np.uint64(64 - CHANNEL_SHIFT)), 1))
+    return np.uint32(channel << CHANNEL_SHIFT | max(as_int(label >> np.uint64(64 - CHANNEL_SHIFT)), 1))
 
 
 @kernel

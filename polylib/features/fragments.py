@@ -13,7 +13,7 @@ from polylib.features.table import CHANNEL_SHIFT
 from polylib.features.topology import topology
 from polylib.identity.polymers import Polymers
 from polylib.identity.reasons import MAX_NEIGHBOURS
-from polylib.jit import kernel, mix
+from polylib.jit import as_int, kernel, mix
 
 LEVELS = ("atomic triple", "block", "block triplet")  # the fingerprint's channels
 _FOLDS = 32  # an atom's type is its element times this, plus its coordination
@@ -51,8 +51,8 @@ def fragments(
     count = len(atoms)
     types, kinds = np.empty(count, np.int64), np.zeros(count, np.uint64)
     for here, atom in enumerate(atoms):
-        types[here] = _FOLDS * np.int64(atom.element) + sites[here].degree + atom.hydrogens
-        shape = 4 * np.int64(atom.element) + np.int64(sites[here].ring > 0) + atom.aromatic
+        types[here] = _FOLDS * as_int(atom.element) + sites[here].degree + atom.hydrogens
+        shape = 4 * as_int(atom.element) + as_int(sites[here].ring > 0) + atom.aromatic
         kinds[blocks[here]] += mix(shape, 0) + np.uint64(atom.hydrogens) * mix(4, 0)
 
     found = [(0, 0, 0, 0)][:0]
@@ -86,7 +86,7 @@ def fragments(
 @kernel
 def _key(level: int, left: np.uint64, centre: np.uint64, right: np.uint64) -> Any:
     label = mix(mix(left, 1) + mix(right, 1), centre)
-    return level << CHANNEL_SHIFT | max(np.int64(label >> np.uint64(64 - CHANNEL_SHIFT)), 1)
+    return level << CHANNEL_SHIFT | max(as_int(label >> np.uint64(64 - CHANNEL_SHIFT)), 1)
 
 
 def fragment_names(polymers: Polymers) -> dict[int, str]:

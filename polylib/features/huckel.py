@@ -7,7 +7,7 @@ Energies are x in E = α + xβ, so a larger x is more strongly bound. Heteroatom
 import numpy as np
 
 from polylib.identity.records import AROMATIC
-from polylib.jit import inner_kernel, kernel, mix
+from polylib.jit import as_int, inner_kernel, kernel, mix
 
 _SIGMA_BONDING, _SIGMA_ANTIBONDING = 1.6, -1.8
 
@@ -108,10 +108,10 @@ def _overlap(bond: np.record, atoms: np.ndarray, sites: np.ndarray) -> float:
 
 @inner_kernel
 def _root(systems: np.ndarray, here: int) -> int:
-    root = np.int64(here)
+    root = as_int(here)
     while systems[root] != root:
         root = systems[root]
-    return root  # type: ignore[return-value]
+    return root
 
 
 @inner_kernel
@@ -130,7 +130,7 @@ def _solve(
     for index, bits in enumerate(matrix.ravel().view(np.uint64)):
         if bits:
             key += mix(bits, index)
-    slot = np.int64(key >> np.uint64(32)) % MEMO_SLOTS
+    slot = as_int(key >> np.uint64(32)) % MEMO_SLOTS
     if memo_keys[slot] != key:
         levels = np.linalg.eigvalsh(matrix)
         empty = size - (electrons + 1) // 2

@@ -20,7 +20,8 @@ from polylib.jit import kernel
 def periodic_features(polymers: Polymers) -> Features:
     atoms, atom_starts, bonds, bond_starts = polymers.graphs()
     descriptors, offsets = np.zeros(len(polymers), DESCRIPTORS), np.zeros(len(polymers) + 1, np.int64)
-    keys, counts = (np.empty(KEYS_PER_ATOM * len(atoms), kind) for kind in (np.uint32, np.uint16))
+    room = KEYS_PER_ATOM * len(atoms)
+    keys, counts = np.empty(room, np.uint32), np.empty(room, np.uint16)
     _featurize(atoms, atom_starts, bonds, bond_starts, descriptors, offsets, keys, counts)
     return Features(
         descriptors.view(np.float32).reshape(len(polymers), len(MEANINGS)),

@@ -39,7 +39,7 @@ class Features:
 
     @property
     def amounts(self) -> NDArray[np.float32]:
-        return self.counts / np.repeat(self.size.astype(np.float32), np.diff(self.offsets))
+        return np.divide(self.counts, np.repeat(self.size, np.diff(self.offsets)), dtype=np.float32)
 
     @classmethod
     def joined(cls, pieces: Sequence[Features]) -> Features:

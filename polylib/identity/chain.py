@@ -16,7 +16,7 @@ from polylib.identity.records import GRAPH_ATOM, GRAPH_BOND, PLANAR
 from polylib.identity.rings import delocalize, measure_rings, span
 from polylib.identity.stereo import read_marks
 from polylib.identity.writing import write
-from polylib.jit import inner_kernel, kernel, mix
+from polylib.jit import as_int, inner_kernel, kernel, mix
 
 
 @kernel
@@ -58,10 +58,10 @@ def canonical_unit(binary: np.ndarray) -> tuple[int, np.ndarray, np.ndarray, np.
         digest = mix(digest, codes[way, (first + heading * offset) % len(cuts)])
     roots = [_entry(links, cuts, first, heading)]
     for ion in _kept_ions(codes[0], len(cuts), copies):
-        root = np.int64(members[starts[ion]])
+        root = as_int(members[starts[ion]])
         for here in members[starts[ion] : starts[ion + 1]]:
             if colours[way, here] < colours[way, root]:
-                root = np.int64(here)
+                root = as_int(here)
         roots.append(root)
     tail = _entry(links, cuts, (first + heading * (length - 1)) % len(cuts), -heading)
 
@@ -88,7 +88,7 @@ def _close_chain(atoms: np.ndarray, links: np.ndarray) -> tuple[int, np.ndarray]
     if head.order != tail.order:
         return UNEQUAL_ENDS, cuts
 
-    bridges, lowest, here = 0, head.order, np.int64(head.to)
+    bridges, lowest, here = 0, head.order, as_int(head.to)
     while here != stars[1]:
         if up[here] < 0:
             return DISCONNECTED, cuts
@@ -96,7 +96,7 @@ def _close_chain(atoms: np.ndarray, links: np.ndarray) -> tuple[int, np.ndarray]
         if link.ring == 0:
             cuts[bridges, 0], cuts[bridges, 1] = here, up[here]
             bridges, lowest = bridges + 1, min(lowest, link.order)
-        here = np.int64(link.to)
+        here = as_int(link.to)
     links[head.to, head.back].to, links[head.to, head.back].back = tail.to, tail.back
     links[tail.to, tail.back].to, links[tail.to, tail.back].back = head.to, head.back
     for star in stars:
@@ -182,7 +182,7 @@ def _entry(links: np.ndarray, cuts: np.ndarray, segment: int, heading: int) -> i
     """The atom by which a reader with this heading enters a segment."""
     if heading < 0:
         return cuts[segment, 0]
-    return np.int64(links[cuts[segment - 1, 0], cuts[segment - 1, 1]].to)  # type: ignore[return-value]
+    return as_int(links[cuts[segment - 1, 0], cuts[segment - 1, 1]].to)
 
 
 @kernel

@@ -3,7 +3,7 @@
 import numpy as np
 
 from polylib.identity.records import AROMATIC
-from polylib.jit import kernel
+from polylib.jit import as_int, kernel
 
 
 @kernel
@@ -45,7 +45,7 @@ def kekulize(atoms: np.ndarray, links: np.ndarray) -> bool:
                 continue
             link = links[here, chosen]
             link.order = links[link.to, link.back].order = 2
-            for end in (here, np.int64(link.to)):
+            for end in (here, as_int(link.to)):
                 wanting[end] = False
                 atoms[end].valence += 1
             paired, may_choose = True, False

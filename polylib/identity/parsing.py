@@ -7,7 +7,7 @@ from polylib.errors import PolyscreenError
 from polylib.identity import reasons
 from polylib.identity.reasons import EXOTIC, MAX_ATOMS, MAX_NEIGHBOURS, OK, TOO_LARGE
 from polylib.identity.records import AROMATIC, ATOM, LINK, TETRAHEDRAL
-from polylib.jit import inner_kernel, kernel
+from polylib.jit import as_int, inner_kernel, kernel
 
 _PARSER = Chem.SmilesParserParams()
 _PARSER.sanitize = _PARSER.removeHs = _PARSER.parseName = _PARSER.allowCXSMILES = False
@@ -114,5 +114,5 @@ def _decode_atom(binary: np.ndarray, at: int, atom: np.record) -> int:
 def _integer(binary: np.ndarray, at: int, width: int) -> int:
     value = 0
     for byte in range(width):
-        value |= np.int64(binary[at + byte]) << (8 * byte)
+        value |= as_int(binary[at + byte]) << (8 * byte)
     return value

@@ -9,7 +9,7 @@ import numpy as np
 
 from polylib.identity.records import PLANAR
 from polylib.identity.stereo import colour_beyond, partner, sign
-from polylib.jit import find_slot, hash_table, inner_kernel, kernel, mix
+from polylib.jit import as_int, find_slot, hash_table, inner_kernel, kernel, mix
 
 _KEPT_CHOICES = 32
 
@@ -54,7 +54,7 @@ def code(colours: np.ndarray) -> np.uint64:
 def drop_idle_marks(atoms: np.ndarray, links: np.ndarray, members: np.ndarray, heading: int) -> None:
     """Remove each stereo mark whose inversion gives the same segment, as on an isopropyl group."""
     while True:
-        marked = [np.int64(here) for here in members if atoms[here].stereo]
+        marked = [as_int(here) for here in members if atoms[here].stereo]
         if len(marked) == 0:
             return
         colours, _ = _first_colours(atoms, links, members, heading, hash_table(len(members)))
@@ -86,7 +86,7 @@ def _first_colours(
         kind = atom.element + 256 * (
             atom.hydrogens + 16 * (atom.valence + 32 * (atom.stereo + 4 * atom.charge))
         )
-        colours[place] = mix(kind, np.int64(atom.isotope))
+        colours[place] = mix(kind, as_int(atom.isotope))
     return colours, _refine(atoms, links, members, colours, heading, table, _count_classes(colours, table))
 
 
@@ -106,9 +106,7 @@ def _refine(
         for place in range(len(members)):
             before[place] = colours[place]
         for place, here in enumerate(members):
-            around = np.uint64(
-                sign(atoms, links, np.int64(here), before, heading) if atoms[here].stereo else 0
-            )
+            around = np.uint64(sign(atoms, links, as_int(here), before, heading) if atoms[here].stereo else 0)
             for slot in range(atoms[here].degree):
                 link = links[here, slot]
                 around += mix(colour_beyond(atoms, link, before, heading), link.order + 8 * link.ring)
@@ -156,7 +154,7 @@ def _next_tie(
             link = links[here, slot]
             ringed = ringed or link.ring > 0
             if atoms[link.to].stereo and not link.step:
-                beside_stereo = beside_stereo or sign(atoms, links, np.int64(link.to), colours, heading) == 0
+                beside_stereo = beside_stereo or sign(atoms, links, as_int(link.to), colours, heading) == 0
         key = (0 if beside_stereo else 1, size, colours[place])
         if key < best:
             best, in_ring = key, ringed

@@ -3,7 +3,7 @@
 import numpy as np
 
 from polylib.identity.records import AROMATIC, PLANAR
-from polylib.jit import inner_kernel, kernel
+from polylib.jit import as_int, inner_kernel, kernel
 
 _PI, _LONE_PAIR = 1, 2  # the electrons that an atom gives to an aromatic ring
 
@@ -38,12 +38,12 @@ def measure_rings(atoms: np.ndarray, links: np.ndarray, up: np.ndarray, depth: n
             link = links[here, slot]
             if here < link.to and slot != up[here] and link.back != up[link.to]:
                 _set_ring(links, link, 1)
-                deep, other = np.int64(here), np.int64(link.to)
+                deep, other = as_int(here), as_int(link.to)
                 while deep != other:
                     if depth[deep] < depth[other]:
                         deep, other = other, deep
                     _set_ring(links, links[deep, up[deep]], 1)
-                    deep = np.int64(links[deep, up[deep]].to)
+                    deep = as_int(links[deep, up[deep]].to)
     distance, queue = np.zeros(len(atoms), np.int32), np.empty(len(atoms), np.int32)
     for start in range(len(atoms)):
         for slot in range(atoms[start].degree):
@@ -136,7 +136,7 @@ def _mark_huckel_rings(atoms: np.ndarray, links: np.ndarray, electrons: np.ndarr
     for start in range(len(atoms)):
         if electrons[start] == 0:
             continue
-        path[0], slots[0], last, total = start, -1, 0, np.int64(electrons[start])
+        path[0], slots[0], last, total = start, -1, 0, as_int(electrons[start])
         while last >= 0:
             here = path[last]
             slots[last] += 1

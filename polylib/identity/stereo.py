@@ -3,7 +3,7 @@
 import numpy as np
 
 from polylib.identity.records import PLANAR, TETRAHEDRAL
-from polylib.jit import inner_kernel
+from polylib.jit import as_int, inner_kernel
 
 _SMALLEST_TRANS_RING = 8
 
@@ -56,7 +56,7 @@ def partner(links: np.ndarray, here: int) -> int:
     slot = 0
     while links[here, slot].order != 2:
         slot += 1
-    return np.int64(links[here, slot].to)  # type: ignore[return-value]
+    return as_int(links[here, slot].to)
 
 
 @inner_kernel
@@ -71,7 +71,7 @@ def sign(atoms: np.ndarray, links: np.ndarray, here: int, colours: np.ndarray, h
 @inner_kernel
 def _arrangement(atoms: np.ndarray, links: np.ndarray, here: int, colours: np.ndarray, heading: int) -> int:
     planar = atoms[here].stereo == PLANAR
-    result, sided = np.int64(atoms[here].hand), not planar
+    result, sided = as_int(atoms[here].hand), not planar
     for slot in range(atoms[here].degree):
         link = links[here, slot]
         if planar and link.order == 2:
@@ -87,7 +87,7 @@ def _arrangement(atoms: np.ndarray, links: np.ndarray, here: int, colours: np.nd
                 return 0
             if first > second:
                 result = -result
-    return result  # type: ignore[return-value]
+    return result
 
 
 @inner_kernel

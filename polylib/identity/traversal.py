@@ -4,7 +4,7 @@ import numpy as np
 
 from polylib.identity.records import PLANAR
 from polylib.identity.stereo import partner
-from polylib.jit import inner_kernel, kernel
+from polylib.jit import as_int, inner_kernel, kernel
 
 # What a link is to the tree, in the order in which SMILES lists an atom's neighbours.
 PARENT, RING, CHILD, END = 1, 2, 3, 4
@@ -49,7 +49,7 @@ def grow_tree(
     for here in reached[:count]:
         for slot in range(atoms[here].degree):
             link = links[here, slot]
-            key = (np.int64(roles[here, slot]) << 48) + (weights[link.to] << 24)
+            key = (as_int(roles[here, slot]) << 48) + (weights[link.to] << 24)
             key += ((8 - link.order) << 16) + arrival[link.to]
             position = slot
             while position and keys[position - 1] > key:
@@ -67,7 +67,7 @@ def _next_slot(
     best, best_key = -1, (0, np.uint64(0))
     for slot in range(atoms[here].degree):
         link = links[here, slot]
-        key = (99 if link.step else np.int64(atoms[link.to].degree), colours[link.to])
+        key = (99 if link.step else as_int(atoms[link.to].degree), colours[link.to])
         if roles[here, slot] == 0 and (best < 0 or key < best_key):
             best, best_key = slot, key
     return best

@@ -5,7 +5,7 @@ from rdkit import Chem
 
 from polylib.identity.records import AROMATIC, PLANAR, TETRAHEDRAL
 from polylib.identity.traversal import CHILD, END, PARENT, RING, grow_tree, place_slashes
-from polylib.jit import inner_kernel, kernel
+from polylib.jit import as_int, inner_kernel, kernel
 
 _SYMBOLS = np.array(
     [
@@ -94,7 +94,7 @@ def _handedness(atom: np.record, roles: np.ndarray, order: np.ndarray) -> int:
     """+1 for @@ and -1 for @, with the neighbours in the order they are written."""
     if atom.stereo != TETRAHEDRAL:
         return 0
-    hand, closures = np.int64(atom.hand), 0
+    hand, closures = as_int(atom.hand), 0
     for position in range(atom.degree):
         closures += roles[position] == RING
         for later in range(position + 1, atom.degree):
@@ -103,7 +103,7 @@ def _handedness(atom: np.record, roles: np.ndarray, order: np.ndarray) -> int:
     # RDKit's two conventions for where a hydrogen or a lone pair stands among three neighbours.
     leading_hydrogen = atom.hydrogens == 1 and roles[order[0]] != PARENT
     ring_lone_pair = atom.hydrogens == 0 and closures == 1 and atom.valence == 3
-    return -hand if atom.degree == 3 and (leading_hydrogen or ring_lone_pair) else hand  # type: ignore[return-value]
+    return -hand if atom.degree == 3 and (leading_hydrogen or ring_lone_pair) else hand
 
 
 @kernel
@@ -128,10 +128,10 @@ def _put_atom(text: np.ndarray, at: int, atom: np.record, hand: int) -> int:
     if brackets:
         at = _put(text, at, _LEFT)
     if atom.isotope:
-        at = _put_number(text, at, np.int64(atom.isotope))
+        at = _put_number(text, at, as_int(atom.isotope))
     at = _put(text, at, _SYMBOLS[atom.element, 0] + _TO_LOWER_CASE * atom.aromatic)
     if _SYMBOLS[atom.element, 1]:
-        at = _put(text, at, np.int64(_SYMBOLS[atom.element, 1]))
+        at = _put(text, at, as_int(_SYMBOLS[atom.element, 1]))
     if not brackets:
         return at
     for _ in range(2 if hand > 0 else -hand):
@@ -140,7 +140,7 @@ def _put_atom(text: np.ndarray, at: int, atom: np.record, hand: int) -> int:
         if count > 0:
             at = _put(text, at, symbol)
         if count > 1:
-            at = _put_number(text, at, np.int64(count))
+            at = _put_number(text, at, as_int(count))
     return _put(text, at, _RIGHT)
 
 
@@ -191,7 +191,7 @@ def _copy_bond(
 ) -> None:
     copy.first, copy.second, copy.ring, copy.order = first, second, link.ring, link.order
     if link.order == 2 and atoms[here].stereo == PLANAR:
-        copy.geometry = _chain_side(atoms, links, here) * _chain_side(atoms, links, np.int64(link.to))
+        copy.geometry = _chain_side(atoms, links, here) * _chain_side(atoms, links, as_int(link.to))
 
 
 @inner_kernel

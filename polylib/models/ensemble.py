@@ -23,7 +23,7 @@ class Forecast:
 
     centre: Floats  # in the target's unit
     logarithmic: NDArray[np.bool_]  # errors are then factors rather than differences
-    spread: Floats  # of the bootstrap members, in the target's unit
+    spread: NDArray[np.floating]  # of the bootstrap members, in the target's unit
     signals: Floats  # (rows, any): each grows with the expected squared error, in the target's unit squared
     similarity: NDArray[np.float32]
     familiar: NDArray[np.bool_]
@@ -82,7 +82,8 @@ class Ensemble:
     ) -> Forecast:
         """Rows are given by their polymer and frequency. The structure work is done once a polymer."""
         estimate = self._estimate(features)
-        similarity, familiar = (values[polymers] for values in self.domain.assess(periodic))
+        similarity, familiar = self.domain.assess(periodic)
+        similarity, familiar = similarity[polymers], familiar[polymers]
         remoteness = [np.ones(len(polymers)), (1 - similarity) ** 2]
         if decades is None:
             mean, spread = estimate.mean[polymers, 0], estimate.spread[polymers, 0]
@@ -96,7 +97,7 @@ class Ensemble:
             remoteness.append(np.interp(decades, knots, support**-0.5) + beyond)
             familiar = familiar & (beyond <= 1)
         signals = np.column_stack(
-            [self._variance * np.transpose(remoteness), spread**2, estimate.doubts[polymers]]
+            [self._variance * np.array(remoteness, float).T, spread**2, estimate.doubts[polymers]]
         )
         if self._logarithmic:
             mean = np.exp(mean)

@@ -19,7 +19,7 @@ class HeldOut:
     rows: Rows
     truth: Floats
     predicted: Predictions
-    spread: Floats
+    spread: np.ndarray
 
 
 def accuracy(truth: Floats, value: Floats) -> dict[str, float]:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polylib.features.table import CHANNEL_SHIFT, Features
-from polylib.jit import find_slot, hash_table, kernel, vector_kernel
+from polylib.jit import as_int, find_slot, hash_table, kernel, vector_kernel
 from polylib.models.sample import Arrays
 
 _DENSE_SHARE = 1 / 40  # a key that more polymers have than this is quicker as a full row
@@ -149,4 +149,4 @@ def _compare(
 @kernel
 def _amount(count: np.uint16, size: np.int32, scale: np.float32) -> int:
     """As `build_index` rounds it, bit for bit, so that a polymer's similarity to itself is exactly 1."""
-    return max(np.int64(np.sqrt(np.float32(count) / np.float32(size)) * scale), 1)  # type: ignore[call-overload]
+    return max(as_int(np.sqrt(np.float32(count) / np.float32(size)) * scale), 1)

@@ -1,5 +1,7 @@
 """The page that explains a prediction."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.colors import to_rgb
@@ -50,7 +52,8 @@ def effects_png(psmiles: str, groups: pd.DataFrame) -> bytes:
     molecule = Chem.MolFromSmiles(psmiles)
     strongest = np.abs(groups["effect"].to_numpy(float)).max(initial=1e-12)
     decimals = int(np.clip(2 - np.floor(np.log10(strongest * 3)), 0, 6))
-    atoms, bonds = {}, {}
+    atoms: dict[int, Any] = {}
+    bonds = {}
     for members, effect in zip(groups["atoms"], groups["effect"], strict=True):
         depth = 0.7 * abs(effect) / strongest
         tint = tuple(float(1 - depth * (1 - level)) for level in to_rgb(RED if effect > 0 else BLUE))

@@ -57,9 +57,8 @@ def landscape(
         panel.set_xlabel(labels[column])
         for bound in recipe.bounds:
             if bound.column in (column, recipe.rank):
-                (panel.axvline if bound.column == column else panel.axhline)(
-                    bound.value, **GUIDE | {"color": "black"}
-                )
+                draw = panel.axvline if bound.column == column else panel.axhline
+                draw(bound.value, **GUIDE).set_color("black")
     counts = rows.groupby("kind")["polymers"].sum()
     keys = [
         Line2D([], [], marker="o", linestyle="", color=colour, label=f"{kind} ({counts[kind]:,})")

@@ -43,7 +43,7 @@ class Recipe:
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Recipe:
         """The inverse of `dataclasses.asdict`."""
-        parts = {
+        parts: dict[str, Any] = {
             "quantities": tuple(Quantity(**quantity) for quantity in fields["quantities"]),
             "bounds": tuple(Bound(**bound) for bound in fields["bounds"]),
             "sweep": tuple(Bound(**bound) for bound in fields["sweep"]),

@@ -59,7 +59,8 @@ def predict_shard(
     for card in cards:
         hertz = recipe.frequencies(card.name)
         stored = [store.read_table(part, ["row", "frequency_hz"]) for part in predictions[card.model_id]]
-        missing = np.column_stack([places(stored, rows, frequency) < 0 for frequency in hertz or [None]])
+        wanted: Sequence[float | None] = hertz or (None,)
+        missing = np.column_stack([places(stored, rows, frequency) < 0 for frequency in wanted])
         if not missing.any():
             continue
         content = digest(share.bits, hertz, missing.tobytes())

@@ -68,8 +68,8 @@ class Auto:
         own = np.zeros((kernel.polymers, weights.shape[1]), np.float32)
         if decades is not None:
             np.add.at(own, fitted["polymers"], kernel.parameters.batch * weights)
-        by_polymer = by_polymer.reshape(kernel.polymers, -1).astype(np.float32)
-        return partial(_predict, kernel, fitted, by_polymer, trend.T @ weights, own)
+        flat = by_polymer.reshape(kernel.polymers, -1).astype(np.float32)
+        return partial(_predict, kernel, fitted, flat, trend.T @ weights, own)
 
 
 def _predict(

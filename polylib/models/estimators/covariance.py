@@ -98,7 +98,7 @@ def optimize(
         costs, slopes = zip(
             *map(negative_likelihood, [parameters] * len(blocks), blocks, targets), strict=True
         )
-        return sum(costs) + standard @ standard / 2, width * np.sum(slopes, axis=0) + standard
+        return float(sum(costs) + standard @ standard / 2), width * np.sum(slopes, axis=0) + standard
 
     bounds = [(-6, 6)] * len(mean)
     best = minimize(

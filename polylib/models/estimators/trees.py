@@ -43,7 +43,7 @@ def from_lightgbm(model: Any) -> Arrays:
             else:
                 rows.append((node["split_feature"], node["threshold"], len(nodes), len(nodes) + 1))
                 nodes += [node["left_child"], node["right_child"]]
-        return tuple(zip(*rows, strict=True))  # type: ignore[return-value]
+        return tuple(zip(*rows, strict=True))
 
     return _pack(map(convert, model.booster_.dump_model()["tree_info"]), 0.0)
 
