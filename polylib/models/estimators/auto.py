@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from polylib.features.table import Features
-from polylib.models.estimators.covariance import Block, Matrix, Parameters, optimize
+from polylib.models.estimators.covariance import Block, Matrix, optimize
 from polylib.models.estimators.protocol import Estimate, Settings
 from polylib.models.estimators.structure import BLOCK, StructureKernel, describe_scaling, standardized
 from polylib.models.overlap import Index, build_index
@@ -20,13 +20,14 @@ _TUNING_BLOCKS = 16
 _EXPERT = 8_000  # rows; larger sets are split at random among processes whose predictions are averaged
 _LANDMARKS = 384  # polymers that the predictive variance is conditioned on
 _TRIAL_ITERATIONS = 4
+_FREEDOM = 20  # of the Student-t noise
 
 
 class Auto:
     candidates: Sequence[Settings] = ({},)
 
     def fit(self, sample: Sample, settings: Settings, seed: int) -> Arrays:
-        from scipy.linalg import cholesky, solve_triangular
+        from scipy.linalg import solve_triangular
 
         fitted = describe_scaling(sample.features) | nested("index", build_index(sample.features))
         fitted["descriptors"] = standardized(sample.features, fitted).astype(np.float16)
@@ -38,20 +39,30 @@ class Auto:
         )
         if sample.decades is not None:
             fitted["decades"] = sample.decades
-        fitted["weights"] = _solve(sample, fitted, [np.ones(len(sample), np.int64)])[0]
+        kernel = StructureKernel(fitted)
+        fitted |= _robust_weights(sample, fitted, kernel.parameters.noise)
 
         landmarks = np.sort(random.permutation(len(sample.features))[:_LANDMARKS])
-        kernel = StructureKernel(fitted)
-        covariance = kernel.matrix(sample.features.take(landmarks), landmarks).astype(np.float64) + 1
-        covariance += kernel.parameters.noise * np.eye(len(landmarks))
-        whitener = solve_triangular(cholesky(covariance, lower=True), np.eye(len(landmarks)), lower=True)
+        factor = _factor(kernel.matrix(sample.features.take(landmarks), landmarks), kernel.parameters.noise)
+        whitener = solve_triangular(factor, np.eye(len(landmarks)), lower=True)
         return fitted | {"landmarks": landmarks, "whitener": whitener.astype(np.float32)}
 
     def fit_members(
         self, sample: Sample, settings: Settings, fitted: Arrays, draws: Sequence[Rows], seed: int
     ) -> list[Arrays]:
-        """Members share the kernel, so the whole ensemble predicts in one matrix product."""
-        return [{"weights": weights} for weights in _solve(sample, fitted, draws)]
+        """Members share the kernel, so the whole ensemble predicts in one matrix product.
+
+        A row drawn twice has half the noise, and one not drawn has no weight.
+        """
+        weights, experts = np.zeros((len(draws), len(sample)), np.float32), fitted["experts"].max() + 1
+        for rows, covariance, target in _systems(sample, fitted):
+            for counts, out in zip(draws, weights, strict=True):
+                drawn = np.flatnonzero(counts[rows])
+                noise = fitted["noises"][rows[drawn]] / counts[rows[drawn]]
+                out[rows[drawn]] = (
+                    _solve(covariance[drawn].take(drawn, axis=1), noise, target[drawn]) / experts
+                )
+        return [{"weights": member} for member in weights]
 
     def load(
         self, fitted: Arrays, members: Sequence[Arrays], decades: NDArray[np.float64] | None
@@ -137,32 +148,47 @@ def _block(sample: Sample, descriptors: Matrix, channels: np.ndarray) -> Block:
     return Block(similarities, descriptors, sample.polymers, sample.decades)
 
 
-def _solve(sample: Sample, fitted: Arrays, draws: Sequence[Rows]) -> NDArray[np.float32]:
-    """Each draw's weight for every row. A row drawn twice has half the noise, and one not drawn no weight."""
-    from scipy.linalg import cho_factor, cho_solve
-
-    kernel, parameters = (
-        StructureKernel(fitted),
-        Parameters.of(fitted["parameters"], len(fitted["index.channels"])),
-    )
-    centre, scale = fitted["target"]
+def _systems(sample: Sample, fitted: Arrays) -> Iterator[tuple[Rows, Matrix, Matrix]]:
+    """For each expert: its rows, their covariance without noise or constant, and their scaled labels."""
+    kernel, (centre, scale) = StructureKernel(fitted), fitted["target"]
     target = ((np.log(sample.values) if fitted["logarithmic"] else sample.values) - centre) / scale
-    weights, experts = np.zeros((len(draws), len(sample)), np.float32), fitted["experts"].max() + 1
-    for expert in range(experts):
+    for expert in range(fitted["experts"].max() + 1):
         rows = np.flatnonzero(fitted["experts"][sample.polymers] == expert)
         polymers = sample.polymers[rows]
         decades = None if sample.decades is None else sample.decades[rows]
-        covariance = parameters.between_rows(
-            kernel.matrix(sample.features.take(polymers), polymers), polymers, decades
-        )
-        for counts, out in zip(draws, weights, strict=True):
-            drawn = np.flatnonzero(counts[rows])
-            system = covariance[drawn].take(drawn, axis=1).astype(np.float64)
-            system += 1
-            system.flat[:: len(drawn) + 1] += parameters.noise / counts[rows[drawn]]
-            factor = cho_factor(system.T, overwrite_a=True, check_finite=False)
-            out[rows[drawn]] = cho_solve(factor, target[rows[drawn]], check_finite=False) / experts
-    return weights
+        structure = kernel.matrix(sample.features.take(polymers), polymers)
+        yield rows, kernel.parameters.between_rows(structure, polymers, decades), target[rows]
+
+
+def _robust_weights(sample: Sample, fitted: Arrays, noise: float) -> Arrays:
+    """Give each row a noise of its own, larger where the other rows predict it badly, and solve with that.
+
+    This is one step towards a Student-t likelihood, so that a wrong label does not drag its neighbours along.
+    """
+    from scipy.linalg import lapack
+
+    noises, weights = np.empty((2, len(sample)), np.float32)
+    for rows, covariance, target in _systems(sample, fitted):
+        inverse = lapack.dtrtri(_factor(covariance, noise), lower=True, overwrite_c=True)[0]
+        left_out_errors = (inverse @ target) @ inverse / np.einsum("ij,ij->j", inverse, inverse)
+        del inverse
+        noises[rows] = (_FREEDOM * noise + left_out_errors**2) / (_FREEDOM + 1)
+        weights[rows] = _solve(covariance, noises[rows], target)
+    return {"noises": noises, "weights": weights / np.float32(fitted["experts"].max() + 1)}
+
+
+def _factor(covariance: Matrix, noise: Matrix | float) -> Matrix:
+    from scipy.linalg import cholesky
+
+    system = np.add(covariance, 1, dtype=np.float64)
+    system.flat[:: len(system) + 1] += noise
+    return cholesky(system.T, lower=True, overwrite_a=True, check_finite=False)
+
+
+def _solve(covariance: Matrix, noise: Matrix, target: Matrix) -> Matrix:
+    from scipy.linalg import cho_solve
+
+    return cho_solve((_factor(covariance, noise), True), target, check_finite=False)
 
 
 AUTO = Auto()
