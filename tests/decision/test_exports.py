@@ -63,7 +63,7 @@ def test_text_is_never_a_formula(tmp_path):
 def test_any_text_comes_back_from_a_sheet(tmp_path_factory, texts):
     path = tmp_path_factory.mktemp("sheet") / "out.xlsx"
     assert write_batches([pa.table({"text": [text]}) for text in texts], path) == len(texts)
-    assert CalamineWorkbook.from_path(path, load_merged_cells=False).get_sheet_by_index(0).to_python()[
+    assert CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()[
         1:
     ] == [[text] for text in texts]
 

@@ -54,6 +54,7 @@ def test_chain_descriptors_count_what_they_name():
     assert descriptor("backbone_cis", "*C/C=C\\C*", "*C/C=C/C*", "*CC=CC*") == [0.25, -0.25, 0]
 
 
-def test_opposed_dipoles_cancel():
-    ptfe, pvdf = descriptor("net_polarity", "*C(F)(F)*", "*CC(F)(F)*")
-    assert ptfe < pvdf
+def test_opposed_dipoles_at_one_atom_cancel():
+    pair = "*OC(F)(F)*", "*CC(F)(F)*"
+    surrounded, one_sided = np.divide(descriptor("net_polarity", *pair), descriptor("bond_polarity", *pair))
+    assert surrounded < 0.8 * one_sided

@@ -3,6 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import synthetic
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.optimize import approx_fprime
 
 from polylib.models.classical import CLASSICAL
@@ -11,6 +13,7 @@ from polylib.models.estimators import ESTIMATORS, auto, covariance, estimator, t
 from polylib.models.metrics import accuracy
 from polylib.models.options import ModelOptions
 from polylib.models.overlap import Index, build_index
+from polylib.models.products import products
 
 
 @pytest.fixture(scope="module")
@@ -33,9 +36,10 @@ def test_each_estimator_learns_and_predicts_alike_in_any_company(sample, name):
     forecast = ensemble.forecast_sample(test)
     assert accuracy(test.values, forecast.centre)["r2"] > 0.7
     assert (forecast.spread > 0).all()
-    assert ensemble.forecast_sample(test.take(np.array([17]))).centre[0] == pytest.approx(
-        forecast.centre[17], rel=1e-7
-    )
+    for first in (7, 17, 39):
+        fewer = ensemble.forecast_sample(test.take(np.arange(first, 40)))
+        assert fewer.centre == pytest.approx(forecast.centre[first:], rel=1e-9)
+        assert fewer.signals == pytest.approx(forecast.signals[first:], rel=1e-7)
 
 
 @pytest.mark.parametrize(
@@ -93,3 +97,13 @@ def test_a_set_too_large_for_one_process_is_split_among_several(sample, monkeypa
     arrays, test = fitted(sample.take(np.arange(110))), sample.take(np.arange(110, 150))
     assert arrays["fit.experts"].max() == 1
     assert accuracy(test.values, Ensemble("auto", arrays).forecast_sample(test).centre)["r2"] > 0.9
+
+
+@given(st.integers(1, 9), st.integers(1, 80), st.booleans())
+def test_products_are_a_matrix_product_with_one_rounding_for_every_row(rows, width, triangular):
+    random = np.random.default_rng(width)
+    left = np.tile(random.normal(size=width), (rows, 1)).astype(np.float32)
+    right = np.tril(random.normal(size=(width, width)), 0 if triangular else width).astype(np.float32)
+    found = products(left, right, triangular)
+    assert found == pytest.approx(left @ right.T, abs=1e-4)
+    assert (found == found[0]).all()

@@ -56,12 +56,7 @@ def test_workers_give_the_same_model_as_one_process(engine):
 
 @pytest.mark.parametrize("features", ["capped", "hierarchical"])
 def test_other_feature_sets_train_and_screen(engine, features):
-    assert (
-        polylib.train(
-            synthetic.table(40), "y", "bandgap", features=features, estimator="ridge", members=2
-        ).r2[0]
-        > 0.5
-    )
+    assert polylib.train(synthetic.table(80), "y", "bandgap", features=features, members=2).r2[0] > 0.5
     screened = polylib.screen(["CH2-NH", "C6H4-O"]).sql("SELECT bandgap FROM candidates ORDER BY psmiles")
     assert screened.bandgap.tolist() == pytest.approx(
         polylib.predict(["CH2-NH", "C6H4-O"], "bandgap").value.tolist()

@@ -66,7 +66,7 @@ def test_every_row_is_accounted_for_with_its_own_columns(engine, cli, tmp_path):
         [str(pool), 7, "blank"],
     ]
     assert "ladder" in rejects.reason[0]
-    assert "*OC(=O)NC(=O)NC(=O)*" in cli(*shlex.split(printed.splitlines()[-1])[1:]).stdout
+    assert "*OC(=O)NC(=O)NC(=O)*" in cli(*shlex.split(printed.splitlines()[-2])[1:]).stdout
 
 
 def test_a_recipe_can_admit_training_polymers_and_demand_confidence(engine, tmp_path):

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from polylib.features.table import Features
 from polylib.models.estimators.covariance import Block, Matrix, optimize
 from polylib.models.estimators.protocol import Estimate, Settings
-from polylib.models.estimators.structure import BLOCK, StructureKernel, describe_scaling, standardized
+from polylib.models.estimators.structure import StructureKernel, describe_scaling, standardized
 from polylib.models.overlap import Index, build_index
+from polylib.models.products import products
 from polylib.models.sample import Arrays, Rows, Sample, nested
 
 _TUNING_BLOCK = 640  # rows; larger sets are tuned on neighbourhoods of at most this size
@@ -76,10 +77,10 @@ class Auto:
         # Folding the frequency terms into the weights leaves one structure kernel for a whole curve.
         by_polymer = np.zeros((kernel.polymers, gain.shape[1], weights.shape[1]))
         np.add.at(by_polymer, fitted["polymers"], gain[:, :, None] * weights[:, None, :])
-        own = np.zeros((kernel.polymers, weights.shape[1]), np.float32)
+        own = np.zeros((kernel.polymers, weights.shape[1]))
         if decades is not None:
             np.add.at(own, fitted["polymers"], kernel.parameters.batch * weights)
-        flat = by_polymer.reshape(kernel.polymers, -1).astype(np.float32)
+        flat = np.ascontiguousarray(by_polymer.reshape(kernel.polymers, -1).T, np.float32)
         return partial(_predict, kernel, fitted, flat, trend.T @ weights, own)
 
 
@@ -89,15 +90,14 @@ def _predict(
     count = len(features)
     mean, spread = np.empty((2, count, len(trend)))
     doubts = np.empty((count, 2))
-    landmarks = fitted["landmarks"] if len(fitted["landmarks"]) < kernel.polymers else slice(None)
+    whitener = np.ascontiguousarray(fitted["whitener"])
     for rows, covariance, variance, nearest, distance in kernel.blocks(features):
-        filled = rows.stop - rows.start
-        fits = (covariance @ weights).reshape(BLOCK, *trend.shape)[:filled] + trend
+        fits = products(covariance, weights, False).reshape(-1, *trend.shape) + trend
         if len(trend) > 1:  # a training polymer's measurements share an offset of their own
             fits += (own[nearest] * (distance < kernel.same)[:, None])[:, None]
         mean[rows], spread[rows] = fits[:, :, 0], fits[:, :, 1:].std(axis=2) if fits.shape[2] > 1 else 0
-        explained = (covariance[:, landmarks] + 1) @ fitted["whitener"].T
-        doubts[rows, 0] = variance + 1 - np.einsum("ij,ij->i", explained, explained)[:filled]
+        explained = products(covariance.take(fitted["landmarks"], axis=1) + 1, whitener, True)
+        doubts[rows, 0] = variance + 1 - np.einsum("ij,ij->i", explained, explained)
         doubts[rows, 1] = distance
     centre, scale = fitted["target"]
     return Estimate(centre + scale * mean, scale * spread, scale**2 * doubts.clip(min=0))

@@ -11,8 +11,7 @@ from polylib.models.estimators.covariance import Matrix, Parameters
 from polylib.models.overlap import Index
 from polylib.models.sample import Arrays, Rows, part
 
-# Matrix products always have this many rows, so that rounding never depends on how a pool was chunked.
-BLOCK = 48
+BLOCK = 48  # polymers compared at once: their covariances stay in the cache
 _FARTHEST = 5.0  # standard deviations; beyond, a descriptor says "unlike anything seen" and no more
 
 
@@ -35,40 +34,45 @@ class StructureKernel:
         self.parameters = p = Parameters.of(fitted["parameters"], self._index.channels)
         self.polymers = self._index.polymers
         self._stretch = np.sqrt(p.relevance).astype(np.float32)
-        self._training = np.ascontiguousarray((fitted["descriptors"].astype(np.float32) * self._stretch).T)
+        self._step = np.float32(2 ** np.ceil(np.log2(_FARTHEST * np.sqrt(p.relevance.sum()) / 4000)))
+        self._training = np.ascontiguousarray(self._on_grid(fitted["descriptors"].astype(np.float32)).T)
         self._norms = (self._training**2).sum(axis=0)
         self._base_variance = float(p.channels.sum()) * (1 + p.product) + p.smooth
         self._variances = self._base_variance + p.linear * self._norms
         self.same = 1e-4 * self._base_variance  # a distance that only rounding leaves
 
+    def _on_grid(self, scores: Matrix) -> Matrix:
+        """Stretched, and rounded so that products and their sums are exact in single precision.
+
+        A matrix product's rounding would otherwise depend on a polymer's place in its pool.
+        """
+        return np.rint(scores * (self._stretch / self._step)) * self._step
+
     def blocks(self, features: Features) -> Iterator[tuple[slice, Matrix, Matrix, Rows, Matrix]]:
-        """For each run of polymers: its covariances (BLOCK, training polymers), padded and soon overwritten;
+        """For each run of polymers: its covariances with the training polymers, which are soon overwritten;
         their own variances; and the nearest training polymer with its squared distance under this kernel.
         """
         p = self.parameters
-        scaled = np.zeros((len(features) + BLOCK, len(self._stretch)), np.float32)
-        scaled[: len(features)] = standardized(features, self._fitted) * self._stretch
+        scaled = self._on_grid(standardized(features, self._fitted))
         norms = np.einsum("ij,ij->i", scaled, scaled)
-        covariance, linear = np.zeros((2, BLOCK, self.polymers), np.float32)
-        channels, weights = (
-            p.channels.astype(np.float32),
-            np.array([p.product, p.smooth, p.linear], np.float32),
-        )
+        buffers = np.empty((2, BLOCK, self.polymers), np.float32)
+        channels = p.channels.astype(np.float32)
+        weights = np.array([p.product, p.smooth, p.linear], np.float32)
         for first in range(0, len(features), BLOCK):
-            rows = slice(first, min(first + BLOCK, len(features)))
-            filled = covariance[: rows.stop - first]
-            self._index.compare(features, first, channels, filled)
-            np.matmul(scaled[first : first + BLOCK], self._training, out=linear)
-            _combine(filled, linear, norms[rows], self._norms, self._variances, weights)
-            nearest = linear[: len(filled)].argmin(axis=1)
+            rows = slice(first, first + BLOCK)
+            covariance, linear = buffers[:, : len(features) - first]
+            self._index.compare(features, first, channels, covariance)
+            np.matmul(scaled[rows], self._training, out=linear)
+            _combine(covariance, linear, norms[rows], self._norms, self._variances, weights)
+            nearest = linear.argmin(axis=1)
             variance = self._base_variance + p.linear * norms[rows]
-            yield rows, covariance, variance, nearest, variance + linear[np.arange(len(filled)), nearest]
+            yield rows, covariance, variance, nearest, variance + linear[np.arange(len(linear)), nearest]
 
     def matrix(self, features: Features, columns: Rows) -> NDArray[np.float32]:
         """The covariances with some of the training polymers."""
         matrix = np.empty((len(features), len(columns)), np.float32)
         for rows, covariance, *_ in self.blocks(features):
-            matrix[rows] = covariance[: rows.stop - rows.start].take(columns, axis=1)
+            matrix[rows] = covariance.take(columns, axis=1)
         return matrix
 
 
