@@ -49,6 +49,14 @@ engine_options = _together(
     ),
     click.option("--scheduler", metavar="ADDRESS", help="Use this Dask scheduler and its workers."),
 )
+frequency_options = _together(
+    click.option("--frequency-column", metavar="COLUMN", help="Each label's frequency."),
+    click.option(
+        "--frequency-unit",
+        metavar="UNIT",
+        help="[default: as the cells, the header or a unit column say; else Hz]",
+    ),
+)
 label_options = _together(
     click.option(
         "--target",
@@ -64,12 +72,7 @@ label_options = _together(
         help="Keep only rows like 'source=lab' or 'temp<=30'. Repeatable.",
     ),
     column_option,
-    click.option("--frequency-column", metavar="COLUMN", help="Each label's frequency."),
-    click.option(
-        "--frequency-unit",
-        metavar="UNIT",
-        help="[default: as the cells, the header or a unit column say; else Hz]",
-    ),
+    frequency_options,
 )
 model_options = _together(
     choice("--features", FEATURE_SETS, "The feature set."),

@@ -4,11 +4,11 @@ from typing import Any
 
 import click
 
-from polylib.cli.options import column_option, engine_options, format_option, store_option
+from polylib.cli.options import column_option, engine_options, format_option, frequency_options, store_option
 
 
 @click.command("study")
-@click.argument("data", metavar="four-block|DATA")
+@click.argument("data", metavar="four-block|frequency|DATA")
 @click.option(
     "--target", metavar="COLUMN", help="The column of DATA to study, or a property of a long table."
 )
@@ -19,8 +19,12 @@ from polylib.cli.options import column_option, engine_options, format_option, st
     "--where", multiple=True, metavar="CONDITION", help="Keep only rows like 'temp<=30'. Repeatable."
 )
 @column_option
+@frequency_options
+@click.option(
+    "--pool", metavar="FILE", help="With frequencies: polymers to compare with.  [default: SMiPoly's]"
+)
 @click.option("--only", multiple=True, metavar="ANALYSIS", help="Run this analysis alone. Repeatable.")
-@click.option("--quick", is_flag=True, help="Few trees, folds and members: a trial run, not a result.")
+@click.option("--quick", is_flag=True, help="Few folds, repeats and trees: a trial run, not a result.")
 @click.option(
     "--seed",
     type=click.IntRange(0, 2**31),
@@ -37,7 +41,12 @@ def command(format: str, **arguments: Any) -> None:
     """Run a paper's analyses on its data or on yours, and write one HTML page.
 
     The analyses are accuracy, significance, learning-curves, residuals, decomposition (with --part), shap,
-    ablation and uncertainty; four-block adds screen, cross-check and named. Prints the results' SQL views.
+    ablation and uncertainty; four-block adds screen, cross-check and named.
+
+    For frequency, and for DATA with --frequency-column or a column per frequency, they are data, accuracy,
+    learning-curves, held-out, ranges, effects and space.
+
+    Prints the results' SQL views.
     """
     import pyarrow as pa
 

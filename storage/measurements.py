@@ -16,7 +16,7 @@ from polylib.errors import PolyscreenError
 from polylib.identity.polymers import Polymers, identify
 from polylib.models.labels import Labelled, merge_labels
 from polylib.models.sample import Rows
-from polylib.storage.quantities import numbers
+from polylib.storage.quantities import check_frequency_unit, numbers
 from polylib.storage.spectra import hertz_in_column, hertz_in_headers, refuse_mixed_frequencies
 from polylib.storage.tables import Table
 
@@ -44,6 +44,10 @@ class Selection:
     where: Sequence[str] = ()  # conditions such as `property=Egc` or `temperature<=30`; all must hold
     frequency_column: str | None = None
     frequency_unit: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.frequency_unit is not None:
+            check_frequency_unit(self.frequency_unit)
 
 
 def read_labels(table: Table, targets: Sequence[str], selection: Selection) -> list[Labelled]:
@@ -82,6 +86,8 @@ def _labels(
         places, frequency = np.nonzero(filled)
         return places, values[filled], np.array(list(columns.values()))[frequency]
     hertz = None
+    if selection.frequency_unit and not selection.frequency_column:
+        raise PolyscreenError("--frequency-unit needs --frequency-column, or a column per frequency.")
     if selection.frequency_column:
         hertz = hertz_in_column(table, cells, selection.frequency_column, selection.frequency_unit)
     else:
@@ -179,6 +185,6 @@ def _refuse_mixed_properties(
             scatter_within(kind, scatter)
         ) < 0.9 * np.var(scatter):
             raise PolyscreenError(
-                f"The labels mix several kinds of {column!r} ({', '.join(kinds[:8])}), which differ for one polymer. "
-                f"Choose one, as with --where '{column}={kinds[0]}'."
+                f"The labels mix several kinds of {column!r} ({', '.join(kinds[:8])}), which differ for one "
+                f"polymer. Choose one, as with --where '{column}={kinds[0]}'."
             )

@@ -82,6 +82,14 @@ def frequency(text: str | float) -> float:
     return hertz
 
 
+def check_frequency_unit(unit: str) -> None:
+    """A header that states no unit means Hz, but a slip in a unit given on purpose must not."""
+    if not re.fullmatch(rf"\s*(?:{_UNIT}|(?i:log(?:10)?)[\s_(]+{_UNIT}\)?)\s*", unit):
+        raise PolyscreenError(
+            f"{unit!r} is not a unit of frequency. Write it as in Hz, kHz, GHz, rad/s or 'log Hz'."
+        )
+
+
 def comma_columns(sample: list[list[str]], *, semicolons: bool) -> set[int]:
     """The numeric columns of a file that has decimal commas; the whole file knows more than one column does.
 

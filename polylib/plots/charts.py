@@ -13,10 +13,10 @@ Labels = tuple[str, str]  # of the x and y axes
 
 
 def _facets(
-    table: pd.DataFrame, by: str, labels: Labels, columns: int = 3, height: float = 3.4
+    table: pd.DataFrame, by: str, labels: Labels, columns: int = 3, height: float = 3.4, width: float = 4.4
 ) -> tuple[Figure, Iterator[tuple[Axes, pd.DataFrame]]]:
     groups = list(table.groupby(by, sort=False))
-    figure, axes = panels(len(groups), columns, (min(4.4, 13 / min(columns, len(groups))), height))
+    figure, axes = panels(len(groups), columns, (min(width, 13 / min(columns, len(groups))), height))
     for panel, (title, _) in zip(axes, groups, strict=True):
         panel.set(title=str(title), xlabel=labels[0], ylabel=labels[1])
     return figure, zip(axes, (rows for _, rows in groups), strict=True)
@@ -58,10 +58,18 @@ def scatter(
 
 
 @chart
-def bars(table: pd.DataFrame, by: str, name: str, value: str, label: str, error: str | None = None) -> Figure:
+def bars(
+    table: pd.DataFrame,
+    by: str,
+    name: str,
+    value: str,
+    label: str,
+    error: str | None = None,
+    width: float = 4.4,
+) -> Figure:
     """A horizontal bar for each row, the first on top."""
     longest = table.groupby(by).size().max()
-    figure, facets = _facets(table, by, (label, ""), height=1.1 + 0.22 * longest)
+    figure, facets = _facets(table, by, (label, ""), height=1.1 + 0.22 * longest, width=width)
     for panel, rows in facets:
         colours = [BLUE if amount >= 0 else ORANGE for amount in rows[value]]
         panel.barh(
@@ -74,10 +82,15 @@ def bars(table: pd.DataFrame, by: str, name: str, value: str, label: str, error:
 
 @chart
 def curves(
-    table: pd.DataFrame, by: str, x: str, series: Mapping[str, tuple[str, str]], labels: Labels
+    table: pd.DataFrame,
+    by: str,
+    x: str,
+    series: Mapping[str, tuple[str, str]],
+    labels: Labels,
+    columns: int = 3,
 ) -> Figure:
     """Lines with error bars. ``series`` gives each line's legend its columns of values and of errors."""
-    figure, facets = _facets(table, by, labels)
+    figure, facets = _facets(table, by, labels, columns)
     for panel, rows in facets:
         for legend, (value, error) in series.items():
             panel.errorbar(
@@ -90,15 +103,16 @@ def curves(
 
 @chart
 def landscape(
-    table: pd.DataFrame, by: str, x: str, y: str, group: str, labels: Labels, bound: float
+    table: pd.DataFrame, by: str, x: str, y: str, group: str, labels: Labels, bound: float | None = None
 ) -> Figure:
-    """Points coloured by ``group`` (at most four, the last on top), with a bound on ``x``."""
+    """Points coloured by ``group`` (at most four, the last on top), with any bound on ``x``."""
     figure, facets = _facets(table, by, labels, height=4)
     for panel, rows in facets:
         for name, colour in zip(table[group].unique(), (GREY, SKY, GREEN, RED), strict=False):
             if len(points := rows[rows[group] == name]):
                 legend = f"{name} ({len(points)})"
                 panel.scatter(points[x], points[y], s=13, color=colour, alpha=0.8, linewidths=0, label=legend)
-        panel.axvline(bound, **GUIDE)
+        if bound is not None:
+            panel.axvline(bound, **GUIDE)
         panel.legend(markerscale=1.5, handletextpad=0.1, fontsize=8)
     return figure

@@ -10,6 +10,7 @@ from polylib.errors import PolyscreenError
 from polylib.plots.page import render
 from polylib.studies.fits import Fits
 
+FEWEST_POLYMERS = 30
 _PUBLISHED = "paper_"
 
 

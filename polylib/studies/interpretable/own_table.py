@@ -11,9 +11,8 @@ from polylib.spread import Spread
 from polylib.studies.interpretable.definition import interpretable_study
 from polylib.studies.interpretable.protocol import Protocol
 from polylib.studies.interpretable.subject import Subject, Target, Units
-from polylib.studies.study import Study
+from polylib.studies.study import FEWEST_POLYMERS, Study
 
-FEWEST_POLYMERS = 30
 _SUM_TOLERANCE = 0.1  # mean miss of the parts' sum, in standard deviations of the target
 
 

@@ -1,0 +1,90 @@
+"""One model for all frequencies, against a model for each range of them."""
+
+import numpy as np
+import pandas as pd
+
+from polylib.explaining.words import in_hertz
+from polylib.models.labels import FEWEST_POLYMERS
+from polylib.models.metrics import accuracy
+from polylib.models.sample import Rows
+from polylib.models.splits import folds
+from polylib.plots import charts
+from polylib.studies.fits import Fits
+from polylib.studies.frequency.methods import LASSO, prediction_job
+from polylib.studies.frequency.subject import Spectra, Subject
+from polylib.studies.study import Figure, Findings, Table
+
+_LEAST_SHARE = 0.15  # of the points, in a range
+
+
+def frequency_ranges(spectra: Spectra) -> list[Rows]:
+    """The rows of each range: runs of whole decades, as short as leaves enough to train on."""
+
+    def enough(rows: Rows) -> bool:
+        polymers = len(np.unique(spectra.sample.polymers[rows]))
+        return len(rows) >= _LEAST_SHARE * len(nearest) and polymers >= FEWEST_POLYMERS
+
+    nearest, ranges = np.rint(spectra.decades), []
+    left = np.arange(len(nearest))
+    for decade in np.unique(nearest):
+        below, above = left[nearest[left] <= decade], left[nearest[left] > decade]
+        if enough(below) and enough(above):
+            ranges.append(below)
+            left = above
+    return [*ranges, left]
+
+
+def ranges(subject: Subject, fits: Fits) -> Findings:
+    spectra, protocol, values = subject.spectra, subject.protocol, subject.spectra.sample.values
+    groups = frequency_ranges(spectra)
+    whole = folds(spectra.sample, protocol.folds, protocol.seed)
+    parts = {
+        "one": whole,
+        "separate": [tuple(np.intersect1d(side, rows) for side in fold) for rows in groups for fold in whole],
+    }
+    results = fits.run(
+        {
+            name: [prediction_job(spectra, LASSO, (fold[0], fold[1]), protocol.seed) for fold in own]
+            for name, own in parts.items()
+        }
+    )
+    predicted = {name: np.empty(len(values)) for name in parts}
+    for name, own in parts.items():
+        for (_, test), fit in zip(own, results[name], strict=True):
+            predicted[name][test] = fit["predicted"]
+
+    named = {_span(spectra.decades[rows]): rows for rows in groups} | {"all": np.arange(len(values))}
+    table = pd.DataFrame(
+        {"frequencies": name, "points": len(rows)}
+        | {f"{model}_rmse": accuracy(values[rows], own[rows])["rmse"] for model, own in predicted.items()}
+        for name, rows in named.items()
+    )
+    long = table.rename(columns={"one_rmse": "One model", "separate_rmse": "A model for each range"}).melt(
+        ["frequencies", "points"], var_name="model", value_name="rmse"
+    )
+    return Findings(
+        f"The paper's method, split by polymer. One model has an RMSE of {table.one_rmse.iloc[-1]:.3g}, and "
+        f"a model for each range {table.separate_rmse.iloc[-1]:.3g}. Between a polymer's neighbouring "
+        f"frequencies, the measurement rises in {_rising(spectra, values):.0%} of cases, the one model's "
+        f"prediction in {_rising(spectra, predicted['one']):.0%}, and the separate models' in "
+        f"{_rising(spectra, predicted['separate']):.0%}.",
+        [Table("ranges", "RMSE over all held-out points of a range.", table)],
+        [
+            Figure(
+                "ranges",
+                "Held-out error by range.",
+                charts.bars(long, "model", "frequencies", "rmse", "RMSE"),
+            )
+        ],
+    )
+
+
+def _span(decades: np.ndarray) -> str:
+    ends = (in_hertz(float(f"{10**end:.2g}")) for end in (decades.min(), decades.max()))
+    return " to ".join(dict.fromkeys(ends))
+
+
+def _rising(spectra: Spectra, values: np.ndarray) -> float:
+    order = np.lexsort((spectra.decades, spectra.sample.polymers))
+    steps = np.diff(values[order])[np.diff(spectra.sample.polymers[order]) == 0]
+    return float((steps > 0).sum() / max(len(steps), 1))
