@@ -30,20 +30,25 @@ if TYPE_CHECKING:
 
 MAX_SIZE = 1_000
 _BEST_FIRST = [("gain", "descending"), ("polymer_id", "ascending")]
-_UNTESTED = "FROM candidates WHERE NOT in_training"
 
 
 def suggest(
-    size: int = 10, *, max_sa: float | None = None, run: str | None = None, store: StoreLocation = None
+    size: int = 10,
+    *,
+    max_sa: float | None = None,
+    explore: bool = False,
+    run: str | None = None,
+    store: StoreLocation = None,
 ) -> pandas.DataFrame:
     """A varied batch of a run's untested candidates, by expected gain on its recipe, in the order picked.
 
-    ``sa_score`` runs from 1 (easy to make) to 10. Candidates outside the models' domain take part.
+    ``sa_score`` runs from 1 (easy to make) to 10. Candidates outside the models' domain take part only
+    with `explore`, or if the recipe allows them.
     """
-    return suggestions(size, max_sa, run, Store(store)).to_pandas()
+    return suggestions(size, max_sa, explore, run, Store(store)).to_pandas()
 
 
-def suggestions(size: int, max_sa: float | None, run_id: str | None, store: Store) -> pa.Table:
+def suggestions(size: int, max_sa: float | None, explore: bool, run_id: str | None, store: Store) -> pa.Table:
     if not 1 <= size <= MAX_SIZE:
         raise PolyscreenError(f"--size must be from 1 to {MAX_SIZE:,}.")
     run = find_run(store, Catalog.load(store), run_id)
@@ -53,9 +58,9 @@ def suggestions(size: int, max_sa: float | None, run_id: str | None, store: Stor
             f"{', '.join(stale)} changed after this run. Screen again to use the new labels.", file=sys.stderr
         )
     if max_sa is None:
-        best = _most_promising(store, run, size, contenders(size))
+        best = _most_promising(store, run, explore, size, contenders(size))
     else:
-        best = _easy_enough(_most_promising(store, run, size, contenders(MAX_SIZE)), max_sa, size)
+        best = _easy_enough(_most_promising(store, run, explore, size, contenders(MAX_SIZE)), max_sa, size)
     periodic = feature_set("periodic").compute(identify(best["psmiles"].to_pylist()))
     batch = best.take(diverse_batch(best["gain"].to_numpy(), periodic, size))
 
@@ -70,18 +75,22 @@ def suggestions(size: int, max_sa: float | None, run_id: str | None, store: Stor
     return table.set_column(3, "gain", batch["gain"]).set_column(4, "sa_score", [scores])
 
 
-def _most_promising(store: Store, run: Run, size: int, count: int) -> pa.Table:
+def _most_promising(store: Store, run: Run, explore: bool, size: int, count: int) -> pa.Table:
     """``polymer_id, psmiles, gain`` of the `count` best, whatever the order in which the pool was stored."""
     recipe = run.recipe
-    ranked = query(store, f"SELECT {name(recipe.rank)}, {meets(recipe, False)} {_UNTESTED}", run.run_id)
+    untested = (
+        f"FROM candidates WHERE NOT in_training AND (in_domain OR {explore or recipe.allow_out_of_domain})"
+    )
+    ranked = query(store, f"SELECT {name(recipe.rank)}, {meets(recipe, False)} {untested}", run.run_id)
     if not len(ranked):
         raise PolyscreenError(
-            f"Every polymer of run {run.run_id} is in the training data. Screen a larger pool."
+            f"Every polymer of run {run.run_id} is in the training data or out of the models' domain. "
+            "Screen a larger pool, or admit the latter with --explore."
         )
     to_beat = value_to_beat(recipe, ranked[0].to_numpy(), ranked[1].fill_null(False).to_numpy(), size)
     needed, best = interval_columns(recipe.decisive), []
     with stream(
-        store, f"SELECT polymer_id, psmiles, {', '.join(map(name, needed))} {_UNTESTED}", run.run_id
+        store, f"SELECT polymer_id, psmiles, {', '.join(map(name, needed))} {untested}", run.run_id
     ) as batches:
         for batch in batches:
             gains = expected_gain(recipe, {column: batch[column].to_numpy() for column in needed}, to_beat)

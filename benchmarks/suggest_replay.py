@@ -33,9 +33,9 @@ def by_suggest(known: Sample, pool: Sample) -> Rows:
     forecast = Ensemble(OPTIONS.estimator, arrays).forecast_sample(pool)
     predicted = predictions(forecast, part("calibration", arrays), None)
     columns = {"y": predicted.value, "y_lower": predicted.lower, "y_upper": predicted.upper}
-    to_beat = value_to_beat(RECIPE, predicted.value, np.ones(len(pool), np.bool_), BATCH)
-    gains = expected_gain(RECIPE, columns, to_beat)
-    best = np.argsort(-gains, kind="stable")[: contenders(BATCH)]
+    gains = expected_gain(RECIPE, columns, value_to_beat(RECIPE, predicted.value, predicted.in_domain, BATCH))
+    best = np.argsort(-gains, kind="stable")
+    best = best[predicted.in_domain[best]][: contenders(BATCH)]
     return best[diverse_batch(gains[best], pool.periodic.take(pool.polymers[best]), BATCH)]
 
 

@@ -71,3 +71,11 @@ def test_hard_chemistry_can_be_left_out(cli, screened):
     assert polylib.suggest(max_sa=3, store=screened.store)["sa_score"].max() <= 3
     assert "Raise --max-sa" in cli("suggest", "--max-sa", 0.5, "--store", screened.store, code=1).stderr
     assert "--size" in cli("suggest", "--size", 0, "--store", screened.store, code=1).stderr
+
+
+def test_unfamiliar_chemistry_is_suggested_only_on_request(engine, cli):
+    polylib.screen(["O-O-NH", "CO-NH-CO-NH-O"])
+    assert polylib.suggest()["in_domain"].tolist() == [True]
+    assert sorted(polylib.suggest(explore=True)["in_domain"]) == [False, True]
+    polylib.screen(["O-O-NH"])
+    assert "--explore" in cli("suggest", code=1).stderr
