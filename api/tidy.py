@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from polylib.api.arguments import StoreLocation, listed
 from polylib.errors import PolyscreenError
 from polylib.storage.catalog import Catalog
-from polylib.storage.damage import damaged_parts, drop_damaged
+from polylib.storage.damage import damaged_parts, drop_damaged, drop_damaged_study_tables
 from polylib.storage.locking import writing
 from polylib.storage.runs import find_run_id
 from polylib.storage.store import Store
@@ -22,8 +22,8 @@ def tidy(
 ) -> int:
     """Remove the named runs, or all but the latest `keep`. Returns the bytes freed.
 
-    Features and predictions stay for later runs, unless `compact` finds that no remaining run has their polymers.
-    `verify` reads every part, and drops those that fail their checksums.
+    Features and predictions stay, unless `compact` finds that no remaining run has their polymers.
+    `verify` reads every part, and drops those that fail their checksums. Models and studies always stay.
     """
     store = Store(store)
     if not store.check_format():
@@ -40,6 +40,8 @@ def tidy(
             if path in present and (verify or stamp != present[path])
         ]
         drop_damaged(store, catalog, present, damaged_parts(store, doubtful))
+        if verify:
+            drop_damaged_study_tables(store)
         drop_runs(store, catalog, {*named, *(catalog.runs[:-keep] if keep else ())})
         if compact:
             compact_shards(store, catalog)

@@ -8,9 +8,9 @@ from polylib.api.arguments import listed
 from polylib.api.train import Target, fit_targets, read_targets
 from polylib.deployments.pools import BEING_WRITTEN, being_written
 from polylib.errors import PolyscreenError
-from polylib.features.sets import feature_set
 from polylib.models.card import Card
 from polylib.models.options import ModelOptions
+from polylib.storage.labels import save_labels
 from polylib.storage.measurements import Selection
 from polylib.storage.models import current_cards, load_model, save_model, stored_cards
 from polylib.storage.store import Store
@@ -43,7 +43,7 @@ def refresh_models(request: Mapping[str, Any], store: Store) -> list[str]:
 
 
 def clearly_worse(new: Mapping[str, Any], old: Mapping[str, Any]) -> bool:
-    """The two were validated on different data, where a wider range raises the RMSE and a narrower one lowers R².
+    """The two were validated on different data: a wider range raises the RMSE, a narrower one lowers R².
 
     So both must be somewhat worse, or one of them far worse.
     """
@@ -59,9 +59,10 @@ def _refresh(target: Target, store: Store) -> str:
     card = next((card for card in stored_cards(store) if _made_from(card, target)), None)
     if card is None:
         (model,) = fit_targets([target], None, None)
+        save_labels(store, model.card, target[1])
         save_model(store, model, current=False)  # also if it is refused, so that it is not fitted every day
         card = model.card
-    if current and _usable(current) and clearly_worse(card.accuracy, current.accuracy):
+    if current and not current.outdated_features and clearly_worse(card.accuracy, current.accuracy):
         return (
             f"{name}: the current model stays ({_score(current)}), since the new one is clearly worse "
             f"({_score(card)}). Check the measurements; `polyscreen train` replaces it regardless."
@@ -73,11 +74,7 @@ def _refresh(target: Target, store: Store) -> str:
 def _made_from(card: Card, target: Target) -> bool:
     provenance, labelled, options = target
     wanted = asdict(provenance) | asdict(options) | {"labels": len(labelled.values)}
-    return _usable(card) and all(getattr(card, key) == value for key, value in wanted.items())
-
-
-def _usable(card: Card) -> bool:
-    return all(feature_set(name).version == version for name, version in card.feature_versions.items())
+    return not card.outdated_features and all(getattr(card, key) == value for key, value in wanted.items())
 
 
 def _score(card: Card) -> str:

@@ -23,7 +23,7 @@ async def serve(name: str, timing: dict[str, Any], now: bool, parameters: dict[s
 
     from polylib.deployments.scheduled import scheduled_screen
 
-    # No limit here: a run that falls due during another must reach the server, which cancels it, and not queue.
+    # No limit here, or a run that falls due during another would queue, and the server could not cancel it.
     runner = Runner(query_seconds=_POLL, prefetch_seconds=0, limit=None)
     async with get_client() as client:
         if problem := await client.api_healthcheck():
@@ -48,7 +48,7 @@ async def serve(name: str, timing: dict[str, Any], now: bool, parameters: dict[s
 
 
 async def _close_abandoned_runs(client: Any, deployment: UUID) -> None:
-    """A run that was killed with its schedule still counts as running, and would keep the next from starting."""
+    """A run that was killed with its schedule still counts as running, and would block the next."""
     from prefect.client.schemas.filters import FlowRunFilter
     from prefect.states import Crashed
 

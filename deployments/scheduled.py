@@ -48,8 +48,9 @@ def scheduled_screen(
         print(f"{name}: the run failed. {error}", *notes, sep="\n  ", file=sys.stderr)
         _publish(name, failure(str(error), skipped, notes))
         raise
+    counts = run.counts
     print(
-        f"{name}: run {run.run_id} nominated {run.counts['nominated']:,} of {run.counts['polymers']:,} polymers.",
+        f"{name}: run {run.run_id} nominated {counts['nominated']:,} of {counts['polymers']:,} polymers.",
         *(f"Left out {file}: {reason}" for file, reason in run.skipped.items()),
         *notes,
         sep="\n  ",

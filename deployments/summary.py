@@ -80,7 +80,8 @@ def _shortlist(store: Store, run: Run) -> str:
     )
     table = query(
         store,
-        f"SELECT psmiles, rank::TEXT, {estimates}, printf('%.2f', probability) FROM nominations LIMIT {_SHOWN}",
+        f"SELECT psmiles, rank::TEXT, {estimates}, printf('%.2f', probability) "
+        f"FROM nominations LIMIT {_SHOWN}",
         run.run_id,
     )
     heading = ["rank", *(f"{code(column)} (95%)" for column in columns), "probability", "psmiles"]

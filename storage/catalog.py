@@ -17,9 +17,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
 
-from polylib.storage.store import Store
+from polylib.storage.store import CATALOG, Store
 
-_FILE = "catalog.json"
 MANIFEST = "manifest.json"
 
 
@@ -33,10 +32,10 @@ class Catalog:
 
     @classmethod
     def load(cls, store: Store) -> Catalog:
-        return cls(**store.read_json(_FILE)) if store.check_format() and store.exists(_FILE) else cls()
+        return cls(**store.read_json(CATALOG)) if store.check_format() and store.exists(CATALOG) else cls()
 
     def save(self, store: Store) -> None:
-        store.write_json(_FILE, asdict(self))
+        store.write_json(CATALOG, asdict(self))
 
     def under(self, folder: str) -> list[str]:
         return sorted(path for path in self.parts if path.startswith(f"{folder}/"))

@@ -32,13 +32,15 @@ def changes_query(store: Store, run: Run, previous: Run | None) -> str:
 
     def only_in(inside: Run, outside: Run, absent: str, tense: str, cause: str) -> str:
         """Each nomination of one run that the other lacks, with what kept it out there."""
+        obstacle = f"{text(cause)} || {_obstacle(outside.recipe, tense)}"
         return f"""
             SELECT polymer_id, listed.psmiles, listed.rank,
-                if(other.polymer_id IS NULL, {absent}, {text(cause)} || {_obstacle(outside.recipe, tense)}) AS reason
+                if(other.polymer_id IS NULL, {absent}, {obstacle}) AS reason
             FROM (FROM {shortlist(inside)} ANTI JOIN {shortlist(outside)} USING (polymer_id)) AS listed
             LEFT JOIN {scan(store, outside.candidates)} AS other USING (polymer_id)"""
 
-    head = f"SELECT {text(run.run_id)} AS run_id, {text(previous.run_id) if previous else 'NULL::TEXT'} AS previous_run_id"
+    previous_id = text(previous.run_id) if previous else "NULL::TEXT"
+    head = f"SELECT {text(run.run_id)} AS run_id, {previous_id} AS previous_run_id"
     entered = f"{head}, 'entered' AS change, polymer_id, psmiles, rank, NULL::BIGINT AS previous_rank"
     if previous is None:
         return f"{entered}, 'first run' AS reason FROM {shortlist(run)}"
@@ -76,8 +78,8 @@ def _obstacle(recipe: Recipe, tense: str) -> str:
 def _absent(store: Store, inside: Run, outside: Run, entered: bool) -> str:
     """Why a polymer of one run's pool is not in the other's."""
     cases = [
-        f"WHEN listed.polymer_id IN (SELECT polymer_id FROM {scan(store, map(inputs_part, file.chunks))}) THEN "
-        + text(f"{file.name} {'can be read now' if entered else 'could not be read'}")
+        f"WHEN listed.polymer_id IN (SELECT polymer_id FROM {scan(store, map(inputs_part, file.chunks))}) "
+        f"THEN {text(file.name + (' can be read now' if entered else ' could not be read'))}"
         for file in inside.files
         if file.name in outside.skipped
     ]

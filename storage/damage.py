@@ -8,13 +8,13 @@ from polylib.storage.catalog import MANIFEST, Catalog
 from polylib.storage.store import Store
 
 
-def damaged_parts(store: Store, paths: Iterable[str]) -> list[str]:
+def damaged_parts(store: Store, paths: Iterable[str], columns: Sequence[str] | None = None) -> list[str]:
     """Those that fail their checksums, or do not parse."""
     damaged = []
     for path in paths:
         try:
             if path.endswith(".parquet"):
-                store.read_table(path)
+                store.read_table(path, columns)
             elif path.endswith(MANIFEST):
                 store.read_json(path)
         except PolyscreenError:
@@ -29,8 +29,17 @@ def drop_damaged(store: Store, catalog: Catalog, present: Mapping[str, str], dam
     catalog.parts = {path: present[path] for path in catalog.parts}
     if lost:
         print(
-            f"Damaged or missing parts: {len(lost)}, such as {lost[0]}. A screen makes again those that it needs.",
+            f"Damaged or missing parts: {len(lost)}, such as {lost[0]}. "
+            "A screen makes again those that it needs.",
             file=sys.stderr,
         )
         catalog.save(store)
+    store.remove(damaged)
+
+
+def drop_damaged_study_tables(store: Store) -> None:
+    """They are in no catalog. A study makes them again from its stored fits."""
+    damaged = damaged_parts(store, (path for path in store.listing("studies") if path.endswith(".parquet")))
+    for path in damaged:
+        print(f"{path} is damaged. Run its study again to restore it.", file=sys.stderr)
     store.remove(damaged)

@@ -10,10 +10,10 @@ from uuid import uuid4
 from filelock import FileLock, Timeout
 
 from polylib.errors import PolyscreenError
-from polylib.storage.store import Store
+from polylib.storage.store import LOCK, Store, UnwritableStoreError
 
-_LOCK = "writer.lock"
 _HEARTBEAT, _EXPIRY = 2.0, 30.0  # seconds
+_MOST_REFUSALS = 5  # in a row, with no other writer to explain them
 
 
 @contextmanager
@@ -31,7 +31,7 @@ def _say_waiting(store: Store) -> None:
 @contextmanager
 def _file_lock(store: Store) -> Iterator[Callable[[], None]]:
     """The operating system frees it when its holder dies."""
-    lock = FileLock(store.locate(_LOCK))
+    lock = FileLock(store.locate(LOCK))
     try:
         held = lock.acquire(blocking=False)
     except Timeout:
@@ -43,27 +43,31 @@ def _file_lock(store: Store) -> Iterator[Callable[[], None]]:
 
 @contextmanager
 def _lease(store: Store) -> Iterator[Callable[[], None]]:
-    """An object that its holder keeps rewriting. One that stops changing is taken over; no clocks are compared."""
+    """An object that its holder keeps rewriting. One that stops changing is taken over."""
     owner, done = uuid4().hex.encode(), threading.Event()
 
     def current() -> bytes:
         try:
-            return store.read_bytes(_LOCK)
+            return store.read_bytes(LOCK)
         except FileNotFoundError:
             return b""
 
-    seen, since = b"", time.monotonic()
+    seen, since, refusals = b"", time.monotonic(), 0
     while not (lease := current()).startswith(owner):
         if not lease:
-            with suppress(FileExistsError):
-                store.fs.pipe_file(store.locate(_LOCK), owner, mode="create")
+            try:
+                store.fs.pipe_file(store.locate(LOCK), owner, mode="create")
+            except OSError as error:  # servers differ in how they say that another writer was first
+                if (refusals := refusals + 1) == _MOST_REFUSALS:
+                    raise UnwritableStoreError(f"Cannot write to the store {store}: {error}") from error
             continue
+        refusals = 0
         if not seen:
             _say_waiting(store)
         if lease != seen:
             seen, since = lease, time.monotonic()
         elif time.monotonic() - since > _EXPIRY:
-            store.write_bytes(_LOCK, owner)  # of several who do this, the last has won after the pause
+            store.write_bytes(LOCK, owner)  # of several who do this, the last has won after the pause
         time.sleep(_HEARTBEAT)
 
     def still_held() -> None:
@@ -72,9 +76,9 @@ def _lease(store: Store) -> Iterator[Callable[[], None]]:
 
     def renew() -> None:
         while not done.wait(_HEARTBEAT):
-            with suppress(OSError):
+            with suppress(OSError, PolyscreenError):  # the next beat may get through
                 if current().startswith(owner):
-                    store.write_bytes(_LOCK, owner + uuid4().hex.encode())
+                    store.write_bytes(LOCK, owner + uuid4().hex.encode())
 
     heartbeat = threading.Thread(target=renew, daemon=True)
     heartbeat.start()
@@ -84,4 +88,4 @@ def _lease(store: Store) -> Iterator[Callable[[], None]]:
         done.set()
         heartbeat.join()
         if current().startswith(owner):
-            store.remove([_LOCK])
+            store.remove([LOCK])

@@ -36,9 +36,11 @@ def stream(store: Store, sql: str, run_id: str | None = None) -> Iterator[Iterat
             )
         # Defining a view opens its files, so only those that the query mentions are defined.
         words, views = set(re.findall(r"\w+", sql.lower())), view_definitions(store, run_id)
+        unqualified = set(re.findall(r"(?<!history\.)\b\w+", sql.lower()))
         connection.execute("CREATE SCHEMA history; CREATE SCHEMA study")
         for view, definition in views.items():
-            if words.issuperset(view.split(".")) or words & _ASKS_FOR_EVERY_VIEW:
+            mentioned = words.issuperset(view.split(".")) if "." in view else view in unqualified
+            if mentioned or words & _ASKS_FOR_EVERY_VIEW:
                 connection.execute(f"CREATE VIEW {'.'.join(map(name, view.split('.')))} AS {definition()}")
         connection.execute("SET lock_configuration = true")
         try:

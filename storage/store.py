@@ -6,6 +6,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,9 +20,10 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 DEFAULT_STORE = "polyscreen-store"
-MARKER = "polyscreen.json"
+MARKER, CATALOG, LOCK = "polyscreen.json", "catalog.json", "writer.lock"
 _PART_FOLDERS = ("inputs", "polymers", "features", "predictions", "candidates", "runs", "scratch")
-FOLDERS = (*_PART_FOLDERS, "models", "names", "studies")
+FOLDERS = (*_PART_FOLDERS, "models", "names", "studies", "study-fits")
+_ELSEWHERE = "Name a new folder with --store."
 
 
 class Store:
@@ -65,21 +67,21 @@ class Store:
             raise
         except Exception as error:  # each file system has errors of its own
             raise PolyscreenError(f"Cannot reach the store {self}: {error}") from error
+        if not isinstance(marker, dict) or not isinstance(marker.get("format"), int):
+            raise PolyscreenError(f"{self} is not a store, and has a {MARKER} of its own. {_ELSEWHERE}")
         if marker["format"] > FORMAT:
             raise PolyscreenError(f"The store {self} was written by a newer polyscreen. Upgrade to open it.")
         return True
 
     def create(self) -> None:
-        """Make the store if it is not there, but never among folders that it might take for its own."""
+        """Make the store if it is not there, but never among files that it might take for its own."""
         if self.check_format():
             return
         if self.fs.isfile(self.url):
             raise PolyscreenError(f"{self} is a file. Name a folder with --store.")
-        taken = [folder for folder in FOLDERS if self.exists(folder)]
-        if taken and not self.check_format():
-            raise PolyscreenError(
-                f"{self} is not a store, and has a {taken[0]}/ of its own. Name a new folder with --store."
-            )
+        taken = [name for name in (*FOLDERS, CATALOG, LOCK) if self.exists(name)]
+        if taken and not self.check_format():  # again, since another command may just have made it
+            raise PolyscreenError(f"{self} is not a store, and has its own {taken[0]}. {_ELSEWHERE}")
         self.write_json(MARKER, {"format": FORMAT})
 
     def listing(self, folder: str) -> dict[str, str]:
@@ -97,30 +99,23 @@ class Store:
 
     def remove(self, paths: Iterable[str]) -> None:
         for path in paths:
-            self.fs.rm_file(self.locate(path))
+            with suppress(FileNotFoundError):  # a killed run's worker may have finished its file meanwhile
+                self.fs.rm_file(self.locate(path))
 
     def read_bytes(self, path: str) -> bytes:
         return self.fs.cat_file(self.locate(path))
 
     def write_bytes(self, path: str, content: bytes | memoryview, durable: bool = True) -> None:
         """`durable` waits for the disk. Parts do without, since a lost one is noticed and made again."""
-        if not self.is_local:
-            self.fs.pipe_file(self.locate(path), bytes(content))  # an object appears whole or not at all
-            return
-        target = Path(self.locate(path))
-        target.parent.mkdir(parents=True, exist_ok=True)
-        partial = target.with_name(f"{uuid4().hex}.partial")
         try:
-            with partial.open("wb") as file:
-                file.write(content)
-                if durable:
-                    file.flush()
-                    os.fsync(file.fileno())
-            partial.replace(target)
+            if self.is_local:
+                _replace(Path(self.locate(path)), content, durable)
+            else:
+                self.fs.pipe_file(self.locate(path), bytes(content))  # an object appears whole or not at all
         except OSError as error:
-            raise PolyscreenError(f"Cannot write to the store {self}: {error.strerror}.") from error
-        finally:
-            partial.unlink(missing_ok=True)
+            raise UnwritableStoreError(
+                f"Cannot write to the store {self}: {error.strerror or error}."
+            ) from error
 
     def read_json(self, path: str) -> Any:
         try:
@@ -160,6 +155,24 @@ class Store:
             table, content, compression="zstd", use_dictionary=repetitive, write_page_checksum=True
         )
         self.write_bytes(path, memoryview(content.getvalue()), durable=False)
+
+
+def _replace(target: Path, content: bytes | memoryview, durable: bool) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f"{uuid4().hex}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(content)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+class UnwritableStoreError(PolyscreenError):
+    """A full disk, a missing permission or a missing bucket."""
 
 
 class DamagedPartError(PolyscreenError):

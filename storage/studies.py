@@ -1,7 +1,9 @@
 """A study's folder in the store, and the fits that all studies share."""
 
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import PurePosixPath
+from zipfile import BadZipFile, ZipFile
 
 import pyarrow as pa
 
@@ -18,8 +20,9 @@ class StoredFits:
 
     def get(self, key: str) -> bytes | None:
         try:
-            return self.store.read_bytes(f"study-fits/{key}.npz")
-        except FileNotFoundError:
+            content = self.store.read_bytes(f"study-fits/{key}.npz")
+            return None if ZipFile(BytesIO(content)).testzip() else content
+        except (FileNotFoundError, BadZipFile):  # a damaged fit is made again
             return None
 
     def __setitem__(self, key: str, value: bytes) -> None:

@@ -66,16 +66,16 @@ def sweep(store: Store, catalog: Catalog) -> None:
 def _used_rows(store: Store, catalog: Catalog, shards: list[str]) -> dict[str, np.ndarray]:
     if not shards:
         return {}
-    chunks = catalog.under("inputs")
+    inputs = scan(store, catalog.under("inputs"), ", union_by_name = true")
     used = (
-        f"unhex(polymer_id) IN (SELECT unhex(polymer_id) FROM {scan(store, chunks, ', union_by_name = true')})"
-        if chunks
+        f"unhex(polymer_id) IN (SELECT unhex(polymer_id) FROM {inputs})"
+        if catalog.under("inputs")
         else "false"
     )
     with database(store) as connection:
         rows = connection.execute(
-            f"SELECT file_index::INTEGER AS shard, coalesce({used}, false) AS used FROM {scan(store, shards)} "
-            "ORDER BY file_index, file_row_number"
+            f"SELECT file_index::INTEGER AS shard, coalesce({used}, false) AS used "
+            f"FROM {scan(store, shards)} ORDER BY file_index, file_row_number"
         ).fetchnumpy()
     starts = np.searchsorted(rows["shard"], np.arange(1, len(shards)))
     return dict(zip(map(shard_of, shards), np.split(np.asarray(rows["used"]), starts), strict=True))

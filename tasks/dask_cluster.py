@@ -6,24 +6,28 @@ environment alone, and does not import the caller's script again in each worker.
 
 import asyncio
 import multiprocessing
+import os
 import sys
+import tempfile
 
 from polylib.tasks.services import follow_parent
 
 
 async def serve(workers: int) -> None:
     scratch, announce = follow_parent()
+    tempfile.tempdir = os.environ["TMPDIR"] = str(scratch)  # so that killed workers leave no files behind
     import dask
     from distributed import LocalCluster, Security
     from distributed.utils import get_mp_context
 
+    fits_a_socket = len(bytes(scratch)) <= 70  # a fork server's is made in it, and has 104 bytes at most
     dask.config.set(
         {
             "temporary-directory": str(scratch),
             "distributed.scheduler.allowed-failures": 1,
             "distributed.scheduler.http.routes": [],
             "distributed.worker.http.routes": [],
-            "distributed.worker.multiprocessing-method": "forkserver",
+            "distributed.worker.multiprocessing-method": "forkserver" if fits_a_socket else "spawn",
             "distributed.worker.profile.enabled": False,
         }
     )

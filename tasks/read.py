@@ -14,7 +14,7 @@ from polylib import __version__
 from polylib.errors import PolyscreenError
 from polylib.storage.catalog import inputs_part
 from polylib.storage.runs import PoolFile
-from polylib.storage.store import digest
+from polylib.storage.store import UnwritableStoreError, digest
 from polylib.storage.tables import Table
 from polylib.tasks.jobs.identities import staged_rows
 from polylib.tasks.screening_job import Screening
@@ -41,7 +41,7 @@ def read(
             try:
                 files.append(_read_file(run, table, table.path) if table.path else _stage_chunks(run, table))
             except (PolyscreenError, OSError) as error:
-                if skipped is None:
+                if skipped is None or isinstance(error, UnwritableStoreError):
                     raise
                 failures[table.name] = str(error)
     if not files:

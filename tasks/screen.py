@@ -12,6 +12,7 @@ from polylib.tasks.jobs.verdicts import conclude, judge_shard
 from polylib.tasks.screening_job import Screening, Share
 from polylib.tasks.spreading import over_dask
 from polylib.tasks.stage import stage
+from polylib.tasks.verify import check_reused
 
 
 @stage
@@ -30,6 +31,8 @@ def canonicalize(run: Screening, files: Sequence[PoolFile]) -> list[str]:
 def deduplicate(run: Screening, chunks: Sequence[str]) -> list[Share]:
     """The pool's distinct polymers, as rows of the store's shards."""
     with run.timing("deduplicate"):
+        check_reused(run, map(inputs_part, chunks))
+        check_reused(run, run.catalog.under("polymers"), ["polymer_id"])
         ((known, new),) = over_dask("Deduplicating")(
             find_homes, [(run.store, chunks, run.catalog.under("polymers"))]
         )
@@ -86,6 +89,7 @@ def nominate(run: Screening, shares: Sequence[Share]) -> list[str]:
         for share, path in zip(pending, paths, strict=True):
             run.catalog.settled[path] = list(run.crashed.get(share.shard, {}).values())
         parts = [run.candidates_part(share) for share in shares]
+        check_reused(run, parts)
         run.counts |= over_dask("Nominating")(conclude, [(run.store, run.run_id, run.recipe, parts)])[0]
         _restore_results(run)
     return parts

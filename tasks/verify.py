@@ -1,13 +1,13 @@
 """The first stage: make sure that workers and store can be trusted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from uuid import uuid4
 
 from polylib import __version__
 from polylib.errors import PolyscreenError
 from polylib.storage.damage import damaged_parts, drop_damaged
 from polylib.storage.models import keep_builtin
-from polylib.storage.store import Store
+from polylib.storage.store import DamagedPartError, Store
 from polylib.tasks.screening_job import Screening
 from polylib.tasks.spreading import current_client, over_dask
 from polylib.tasks.stage import stage
@@ -22,16 +22,22 @@ def verify(run: Screening, thorough: bool) -> None:
     with run.timing("verify"):
         check_workers(store)
         for card in run.cards:
+            card.check_features()
             keep_builtin(store, card)
         present = store.part_stamps()
         doubtful = [path for path, stamp in present.items() if thorough or catalog.parts.get(path) != stamp]
-        batches = [
-            (doubtful[first : first + _PARTS_A_JOB],) for first in range(0, len(doubtful), _PARTS_A_JOB)
-        ]
-        damaged = [
-            path for found in over_dask("Verifying")(damaged_parts, batches, (store,)) for path in found
-        ]
-        drop_damaged(store, catalog, present, damaged)
+        drop_damaged(store, catalog, present, _damaged(store, doubtful))
+
+
+def check_reused(run: Screening, paths: Iterable[str], columns: Sequence[str] | None = None) -> None:
+    """Call before DuckDB reads parts of earlier runs, since it ignores their checksums."""
+    for path in _damaged(run.store, [path for path in paths if run.catalog.parts.get(path)], columns):
+        raise DamagedPartError(f"{run.store.locate(path)} is damaged.")
+
+
+def _damaged(store: Store, paths: Sequence[str], columns: Sequence[str] | None = None) -> list[str]:
+    jobs = [(paths[first : first + _PARTS_A_JOB], columns) for first in range(0, len(paths), _PARTS_A_JOB)]
+    return [path for found in over_dask("Verifying")(damaged_parts, jobs, (store,)) for path in found]
 
 
 def check_workers(store: Store | None = None) -> None:
@@ -64,14 +70,15 @@ def _examination() -> Callable[[str, str | None, str], str | None]:
         except ImportError:
             return f"has no polyscreen. Install version {version} there."
         if polylib.__version__ != version:
-            return f"has polyscreen {polylib.__version__}, and this is {version}. Install the same version on both."
+            return f"has polyscreen {polylib.__version__}, and this is {version}. Install the same on both."
         try:
             if url:
                 from polylib.storage.store import Store
 
                 Store(url).read_bytes(probe)
         except Exception as error:  # each file system has errors of its own
-            return f"cannot reach the store {url} ({error}). Use a shared folder, or a URL with credentials on each worker."
+            advice = "Use a shared folder, or a URL with credentials on each worker."
+            return f"cannot reach the store {url} ({error}). {advice}"
         return None
 
     return examine

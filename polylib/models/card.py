@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from polylib.errors import PolyscreenError
+from polylib.features.sets import feature_set
 
 FORMAT = 1
 CARD_FILE = "card.json"
@@ -63,6 +64,20 @@ class Card(Provenance):
     accuracy: dict[str, float | None]  # five folds, split by polymer
     anchor: dict[str, Any] | None = None  # the card of the model that gives a permittivity's optical end
     format: int = field(default=FORMAT)
+
+    @property
+    def outdated_features(self) -> list[str]:
+        """The sets of which this polyscreen computes another version."""
+        return [
+            name for name, version in self.feature_versions.items() if feature_set(name).version != version
+        ]
+
+    def check_features(self) -> None:
+        for name in self.outdated_features:
+            raise PolyscreenError(
+                f"The model {self.name} was trained on version {self.feature_versions[name]} of the {name} "
+                "features, which this polyscreen does not compute. Train it again."
+            )
 
     def as_json(self) -> str:
         return json.dumps(asdict(self), indent=1, sort_keys=True)

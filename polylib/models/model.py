@@ -12,7 +12,6 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from polylib.errors import PolyscreenError
 from polylib.features.sets import feature_set
 from polylib.features.table import Features
 from polylib.identity.polymers import Polymers
@@ -69,12 +68,7 @@ class Model:
     @classmethod
     def from_bytes(cls, content: bytes) -> Model:
         card = read_card(io.BytesIO(content))
-        for name, version in card.feature_versions.items():
-            if feature_set(name).version != version:
-                raise PolyscreenError(
-                    f"The model {card.name} was trained on version {version} of the {name} features, which "
-                    "this polyscreen does not compute. Train it again."
-                )
+        card.check_features()
         with np.load(io.BytesIO(content), allow_pickle=False) as archive:
             return cls(card, {name: archive[name] for name in archive.files if name != CARD_FILE})
 

@@ -1,7 +1,7 @@
 """Keep one bad row from taking its neighbours with it.
 
-A watchdog turns a hang into a crash. After a crash the job is run again a row at a time, leaving the number of
-each in the store before it starts on it, so that the culprit can be named and left out.
+A watchdog turns a hang into a crash. After a crash the job is run again a row at a time, leaving the number
+of each in the store before it starts on it, so that the culprit can be named and left out.
 """
 
 import faulthandler
@@ -32,6 +32,8 @@ class Guard:
     ) -> pa.Table:
         """`compute` on all rows but the culprits, with their numbers as the column `row`."""
         load_kernels()
+        if self.trail:
+            compute(rows[:0])  # compiles the other feature sets' kernels, for which no row is to blame
         rows, step, tables = rows[~np.isin(rows, self.culprits)], 1 if self.trail else _BATCH, []
         try:
             for first in range(0, max(len(rows), 1), step):

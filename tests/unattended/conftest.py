@@ -1,7 +1,7 @@
 import os
 import shutil
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from types import SimpleNamespace
 
 import httpx
@@ -42,7 +42,9 @@ def screened(clean, store):
 def server(tmp_path_factory):
     """A whole Prefect server, which also stands for the user's own."""
     home = tmp_path_factory.mktemp("server")
-    with service("polylib.deployments.server", str(home), "0", environment=without_prefect_settings()) as ready:
+    with service(
+        "polylib.deployments.server", str(home), "0", environment=without_prefect_settings()
+    ) as ready:
         url, password = ready()["url"], ready()["password"]
         with httpx.Client(base_url=f"{url}/api", auth=tuple(password.split(":")), timeout=60) as api:
             environment = {"PREFECT_API_URL": f"{url}/api", "PREFECT_API_AUTH_STRING": password}
@@ -81,32 +83,47 @@ def cluster(tmp_path_factory, s3_environment):
 
 @pytest.fixture(scope="session")
 def bucket(tmp_path_factory, s3_environment):
-    """The URL of an empty bucket on SeaweedFS."""
+    """The URL of a bucket on SeaweedFS."""
     if not shutil.which("weed"):
         stop = pytest.fail if os.environ.get("CI") else pytest.skip
         stop("needs SeaweedFS: install seaweedfs from conda-forge, and put `weed` on PATH")
     import s3fs
+    from botocore.exceptions import BotoCoreError
 
     folder = tmp_path_factory.mktemp("s3")
     kinds = ("master.port", "volume.port", "filer.port")
     names = (*kinds, *(f"{kind}.grpc" for kind in kinds), "s3.port.grpc")
     command = [
-        *("weed", "server", "-s3", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false"),
-        *("-master.volumeSizeLimitMB=64", "-volume.minFreeSpace=0", "-master.peers=none", "-s3.port.iceberg=0"),
+        *(
+            "weed",
+            "server",
+            "-s3",
+            "-dir=.",
+            "-ip=127.0.0.1",
+            "-ip.bind=127.0.0.1",
+            "-master.telemetry=false",
+        ),
+        *(
+            "-master.volumeSizeLimitMB=64",
+            "-volume.minFreeSpace=0",
+            "-master.peers=none",
+            "-s3.port.iceberg=0",
+        ),
         *("-filer.localSocket=filer.sock", "-s3.localSocket=s3.sock"),
         f"-s3.port={s3_environment['AWS_ENDPOINT_URL'].rpartition(':')[2]}",
         *(f"-{name}={port}" for name, port in zip(names, free_ports(len(names)), strict=True)),
     ]
 
-    def answers():
-        try:
-            return httpx.get(s3_environment["AWS_ENDPOINT_URL"])
-        except httpx.TransportError:
-            return None
+    def takes_an_object():
+        with suppress(OSError, BotoCoreError):
+            fs = s3fs.S3FileSystem(skip_instance_cache=True)
+            fs.makedirs("polyscreen", exist_ok=True)
+            fs.pipe_file("polyscreen/first", bytes(10_000))
+            return True
 
     with pytest.MonkeyPatch.context() as patch, started(command, folder, **s3_environment) as weed:
         for name, value in s3_environment.items():
             patch.setenv(name, value)
-        weed.until(answers)
-        s3fs.S3FileSystem(skip_instance_cache=True).mkdir("polyscreen")
+        weed.until(takes_an_object)
+        assert weed.listening() == {"127.0.0.1"}
         yield "s3://polyscreen"

@@ -51,7 +51,9 @@ def results(store, run=None):
     """All that a run shows."""
     views = ("inputs", "rejects", "candidates", "nominations", "thresholds")
     tables = {
-        view: polylib.sql(f"FROM {view}", store=store, run=run).drop(columns=["run_id", "file"], errors="ignore")
+        view: polylib.sql(f"FROM {view}", store=store, run=run).drop(
+            columns=["run_id", "file"], errors="ignore"
+        )
         for view in views
     }
     return {view: table.sort_values(list(table.columns), ignore_index=True) for view, table in tables.items()}
@@ -63,7 +65,11 @@ def assert_same(found, expected):
 
 
 def assert_each_stands_once(store):
-    keys = {"polymers": "polymer_id", "features": "polymer_id", "predictions": "polymer_id, model_id, frequency_hz"}
+    keys = {
+        "polymers": "polymer_id",
+        "features": "polymer_id",
+        "predictions": "polymer_id, model_id, frequency_hz",
+    }
     for view, key in keys.items():
         assert polylib.sql(f"SELECT {key} FROM {view} GROUP BY ALL HAVING count(*) > 1", store=store).empty
 
@@ -143,11 +149,14 @@ def started(words, folder, **environment):
         process.end()
 
 
-def screen_until_killed(arguments):
-    """If nothing has killed it before, it kills itself at the last moment before its commit."""
+def screen_but_never_commit(arguments):
+    """So that a signal finds the run unfinished, however late it comes. It then makes the file `held`."""
     from polylib.cli.main import main
     from polylib.storage.catalog import Catalog
 
-    save = Catalog.save
-    Catalog.save = lambda self, store: os.kill(os.getpid(), signal.SIGKILL) if self.runs[1:] else save(self, store)
+    def hold(catalog, store):
+        store.write_bytes("held", b"")
+        time.sleep(3600)
+
+    Catalog.save = hold
     main(["screen", *arguments])

@@ -79,9 +79,8 @@ def test_a_store_on_s3_gives_the_local_rows_and_is_incremental_and_tidy(clean, c
     assert_each_stands_once(store)
 
 
-def test_writers_on_s3_take_turns_and_a_dead_ones_lease_expires(bucket, monkeypatch):
+def test_writers_on_s3_take_turns(bucket, monkeypatch):
     monkeypatch.setattr("polylib.storage.locking._HEARTBEAT", 0.1)
-    monkeypatch.setattr("polylib.storage.locking._EXPIRY", 2)
     store, inside = Store(f"{bucket}/turns"), []
 
     def write(_):
@@ -92,20 +91,28 @@ def test_writers_on_s3_take_turns_and_a_dead_ones_lease_expires(bucket, monkeypa
             inside.append(-1)
 
     store.create()
-    store.write_bytes("writer.lock", b"of a run that was killed")
     with ThreadPoolExecutor(3) as threads:
         list(threads.map(write, range(3)))
     assert inside == [1, -1] * 3
-    monkeypatch.setattr("polylib.storage.locking._HEARTBEAT", 60)
+
+
+def test_a_dead_writers_lease_expires_and_a_stalled_writer_cannot_commit(bucket, monkeypatch):
+    store = Store(f"{bucket}/lease")
     with writing(store) as still_held, pytest.raises(PolyscreenError, match="took over"):
-        store.write_bytes("writer.lock", b"of another run")
+        while True:  # a heartbeat that is under way may win once
+            store.write_bytes("writer.lock", b"of a run that took over, and was then killed")
+            still_held()
+    monkeypatch.setattr("polylib.storage.locking._HEARTBEAT", 0.1)
+    monkeypatch.setattr("polylib.storage.locking._EXPIRY", 0.3)
+    with writing(store) as still_held:
         still_held()
+    assert not store.exists("writer.lock")
 
 
-def test_a_wrong_key_or_bucket_is_a_clear_error(bucket, monkeypatch):
+def test_a_wrong_key_is_a_clear_error(bucket):
     import s3fs
 
+    store = Store(f"{bucket}/store")
+    store.fs = s3fs.S3FileSystem(key="test", secret="wrong", skip_instance_cache=True)
     with pytest.raises(PolyscreenError, match="Cannot reach the store"):
-        store = Store(f"{bucket}/store")
-        store.fs = s3fs.S3FileSystem(key="test", secret="wrong")
         store.create()

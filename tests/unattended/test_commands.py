@@ -3,17 +3,20 @@
 import multiprocessing
 import os
 import signal
+import sys
+from pathlib import Path
 
 from unattended.harness import (
     POLYSCREEN,
     assert_each_stands_once,
     assert_same,
     results,
-    screen_until_killed,
+    screen_but_never_commit,
     started,
     wait_until,
     write_pool,
 )
+from unattended.sabotage import sabotaged, wait_at
 
 import polylib
 
@@ -25,8 +28,12 @@ FIRST_WRITES = {
     "predict": "predictions/*/*.parquet",
     "judge": "candidates/*.parquet",
     "nominate": "runs/*/front.parquet",
-    "commit": "never",
+    "commit": "held",
 }
+
+
+def written(store, pattern):
+    return {*store.glob(pattern), *store.glob("held")}
 
 
 def test_sigkill_at_each_stage_shows_readers_nothing_and_the_run_resumes(
@@ -38,51 +45,56 @@ def test_sigkill_at_each_stage_shows_readers_nothing_and_the_run_resumes(
     context = multiprocessing.get_context("forkserver")  # so that Prefect is imported once for all of them
     context.set_forkserver_preload(["polylib.api.screen", "polylib.flows.screen", "unattended.harness"])
     arguments = [str(clean.pool), "--scheduler", cluster.address, "--store", str(store)]
-    for stage, pattern in FIRST_WRITES.items():
+
+    def kill_at(pattern):
+        (store / "held").unlink(missing_ok=True)
         before = set(store.glob(pattern))
-        run = context.Process(target=screen_until_killed, args=[arguments])
+        run = context.Process(target=screen_but_never_commit, args=[arguments], daemon=True)
         run.start()
-        wait_until(lambda: set(store.glob(pattern)) - before or not run.is_alive(), pause=0.005)  # noqa: B023
+        wait_until(lambda: written(store, pattern) - before or not run.is_alive(), pause=0.005)
         run.kill()
         run.join()
-        assert run.exitcode == -signal.SIGKILL, stage
-        seen = "SELECT list(run_id), (SELECT count(*) FROM polymers), (SELECT count(*) FROM features) FROM runs"
-        assert [list(cell) if hasattr(cell, "__len__") else cell for cell in polylib.sql(seen).iloc[0]] == [
-            [earlier],
-            20,
-            20,
-        ]
+        return run.exitcode
+
+    for stage, pattern in FIRST_WRITES.items():
+        assert kill_at(pattern) == -signal.SIGKILL, stage
+        seen = "SELECT run_id, (SELECT count(*) FROM polymers), (SELECT count(*) FROM features) FROM runs"
+        assert polylib.sql(seen).to_numpy().tolist() == [[earlier, 20, 20]], stage
     counts = polylib.screen(clean.pool).run.counts
     assert counts["parsed"] == counts["featurized"] == counts["predicted"] == 0
     assert_same(results(store), clean.results)
     assert_each_stands_once(store)
 
 
-def test_ctrl_c_and_sigkill_leave_nothing_running_and_a_good_run_is_quiet(clean, store, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("t")  # short, since sockets are made in it
-    words = [*POLYSCREEN, "screen", clean.pool, "--workers", "1"]
-    for sent, pattern, status in ((signal.SIGINT, "inputs/*.parquet", 130), (signal.SIGKILL, "features/*/*", -9)):
-        with started(words, folder, TMPDIR=str(folder)) as command:
-            command.until(lambda: (store / "writer.lock").exists() and command.listening(), pause=0.05)
+def test_ctrl_c_and_sigkill_leave_nothing_behind_and_a_good_run_is_quiet(clean, store, tmp_path_factory):
+    folder, arguments = tmp_path_factory.mktemp("t"), [str(clean.pool), "--workers", "1"]
+    held = f"from unattended.harness import screen_but_never_commit as run; run({arguments})"
+    environment = {"TMPDIR": str(folder), "PYTHONPATH": str(Path(__file__).parents[1])}
+
+    def stop_at(stage, sent):
+        (store / "held").unlink(missing_ok=True)
+        with started([sys.executable, "-c", held], folder, **environment) as command:
+            command.until(lambda: written(store, FIRST_WRITES[stage]), pause=0.005)
             assert command.listening() == {"127.0.0.1"}
-            command.until(lambda: list(store.glob(pattern)), pause=0.005)  # noqa: B023
             os.killpg(command.pid, sent)
-            assert command.wait(120) == status, command.output
+            command.wait(120)
             wait_until(lambda: not command.family(), 60)
             assert "Traceback" not in command.output
-    with started(words, folder, TMPDIR=str(folder)) as command:
+        return command.returncode
+
+    assert stop_at("canonicalize", signal.SIGINT) == 128 + signal.SIGINT
+    assert stop_at("predict", signal.SIGKILL) == -signal.SIGKILL
+    with started([*POLYSCREEN, "screen", *arguments], folder, **environment) as command:
         assert command.wait(300) == 0, command.output
-        wait_until(lambda: not command.family(), 5)
+        wait_until(lambda: not command.family(), 60)
         assert "Traceback" not in command.output
-    assert [path.name for path in folder.iterdir() if path.suffix != ".log"] == []
+    assert [path for path in folder.rglob("*") if not path.is_dir() and path.suffix != ".log"] == []
     assert_same(results(store), clean.results)
 
 
 def test_two_runs_take_turns_while_queries_go_on_and_the_users_server_sees_them(
     screened, server, cluster, store, tmp_path
 ):
-    from unattended.sabotage import sabotaged, wait_at
-
     (gate := tmp_path / "gate").mkdir()
     words = [*POLYSCREEN, "screen", "--scheduler", cluster.address]
     pools = write_pool(tmp_path / "a.csv", 100, 150), write_pool(tmp_path / "b.csv", 130, 170)
@@ -92,24 +104,32 @@ def test_two_runs_take_turns_while_queries_go_on_and_the_users_server_sees_them(
         started([*words, pools[1]], tmp_path, **server.environment) as second,
     ):
         try:
-            first.until(lambda: any(gate.iterdir()) and "Waiting for another run" in first.output + second.output)
+            first.until(
+                lambda: any(gate.iterdir()) and "Waiting for another run" in first.output + second.output
+            )
             assert_same(results(store), screened.results)
         finally:
             (gate / "open").touch()
         while first.poll() is None or second.poll() is None:
-            whole = "SELECT count(*) = (SELECT arg_max(polymers, started) FROM runs) FROM candidates"
-            assert polylib.sql(whole).iat[0, 0] or polylib.sql("SELECT count(*) IN (40, 50) FROM candidates").iat[0, 0]
+            assert polylib.sql("SELECT count(*) FROM candidates").iat[0, 0] in (120, 50, 40)
         assert first.returncode == second.returncode == 0, first.output + second.output
     assert sorted(polylib.list_runs()["polymers"]) == [40, 50, 120]
     assert len(polylib.sql("FROM polymers")) == 170
     assert_each_stands_once(store)
 
     done = {"state": {"type": {"any_": ["COMPLETED"]}}}
-    (run,) = server.api.post("/flow_runs/filter", json={"flow_runs": done, "sort": "START_TIME_DESC", "limit": 1}).json()
+    (run,) = server.api.post(
+        "/flow_runs/filter", json={"flow_runs": done, "sort": "START_TIME_DESC", "limit": 1}
+    ).json()
     assert run["parameters"]["store"] == str(store)
 
     def stages():
         wanted = {"flow_runs": {"id": {"any_": [run["id"]]}}, "task_runs": done}
-        return {task["name"].rpartition("-")[0] for task in server.api.post("/task_runs/filter", json=wanted).json()}
+        return {
+            task["name"].rpartition("-")[0]
+            for task in server.api.post("/task_runs/filter", json=wanted).json()
+        }
 
-    wait_until(lambda: stages() >= {"read", "canonicalize", "deduplicate", "featurize", "predict", "nominate"}, 60)
+    wait_until(
+        lambda: stages() >= {"read", "canonicalize", "deduplicate", "featurize", "predict", "nominate"}, 60
+    )

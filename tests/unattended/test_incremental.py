@@ -83,6 +83,10 @@ def test_a_new_feature_version_is_computed_afresh_and_refuses_old_models(screene
         with pytest.raises(polylib.PolyscreenError, match="Train it again"):
             polylib.screen(write_pool(tmp_path / "more.csv", 100, 130))
         polylib.train(write_measurements(tmp_path / "lab.csv"), "y", "own", estimator="ridge", members=2)
-        assert work(polylib.screen(screened.pool, write_recipe(tmp_path / "own.toml", "own", 0))) == (0, 120, 120)
+        assert work(polylib.screen(screened.pool, write_recipe(tmp_path / "own.toml", "own", 0))) == (
+            0,
+            120,
+            120,
+        )
     finally:
         everywhere(-1)

@@ -2,8 +2,9 @@
 
 import os
 import random
-import threading
 import time
+from functools import partial
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -15,6 +16,9 @@ import polylib
 from polylib.deployments.pools import BEING_WRITTEN, anchored, being_written, open_pools
 from polylib.deployments.retraining import clearly_worse
 from polylib.deployments.summary import code
+from polylib.storage.labels import training_labels
+from polylib.storage.models import current_cards
+from polylib.storage.store import Store
 
 
 @pytest.fixture
@@ -28,7 +32,8 @@ def fire(engine, store):
     def run(*pools, **arguments):
         scheduled_screen(list(map(str, pools)), str(store), **arguments, return_state=True)
         with get_client(sync_client=True) as client:
-            return client.read_artifacts(sort=ArtifactSort.CREATED_DESC, limit=1)[0].data
+            artifacts = client.read_artifacts(sort=ArtifactSort.CREATED_DESC)
+        return next(artifact.data for artifact in artifacts if artifact.type == "markdown")
 
     return run
 
@@ -38,12 +43,13 @@ def reasons(change):
 
 
 def test_bad_files_are_reported_and_the_changes_say_why(fire, tmp_path):
-    folder = tmp_path / "in"
+    folder, recipe = tmp_path / "in", write_recipe(tmp_path / "gap.toml", "bandgap", 3)
+    fire = partial(fire, recipe=str(recipe))
     first, second = write_pool(folder / "a.csv", 0, 60), write_pool(folder / "it's b.csv", 60, 120)
     fire(folder)
     assert reasons("entered") == {"first run"}
     before = set(polylib.sql("FROM nominations")["polymer_id"])
-    polylib.screen(first)  # a run by hand, which the schedule's next is not compared with
+    polylib.screen(first, recipe)  # a run by hand, which the schedule's next is not compared with
 
     first.unlink()
     second.write_bytes(b"\x1f\x8b cut short")
@@ -51,7 +57,12 @@ def test_bad_files_are_reported_and_the_changes_say_why(fire, tmp_path):
     write_pool(folder / "c.csv", 120, 180)
     with write_pool(folder / "slow.csv", 180, 240).open("a"):
         artifact = fire(folder, tmp_path / "missing.csv")
-    for words in ("a.csv `: ` It is gone", "Is the file complete", f"slow.csv `: ` {BEING_WRITTEN}", "no such file"):
+    for words in (
+        "a.csv `: ` It is gone",
+        "Is the file complete",
+        f"slow.csv `: ` {BEING_WRITTEN}",
+        "no such file",
+    ):
         assert words in artifact
     assert set(polylib.sql("FROM changes WHERE change = 'left'")["polymer_id"]) == before
     assert reasons("left") == {"no longer in the pool", f"{second} could not be read"}
@@ -60,7 +71,7 @@ def test_bad_files_are_reported_and_the_changes_say_why(fire, tmp_path):
 
     write_pool(second, 60, 120)
     fire(folder)
-    assert reasons("entered") == {f"{second} can be read now", "new in the pool"}
+    assert reasons("entered") == {f"{file} can be read now" for file in (second, folder / "slow.csv")}
     assert reasons("left") == set()
 
 
@@ -74,7 +85,10 @@ def test_a_changed_recipe_is_named_with_the_bound(screened, tmp_path):
 
 
 def test_retraining_follows_the_measurements_but_not_into_a_worse_model(fire, tmp_path):
-    pool, data = write_pool(tmp_path / "in" / "pool.csv", 0, 200), write_measurements(tmp_path / "in" / "lab.csv")
+    pool, data = (
+        write_pool(tmp_path / "in" / "pool.csv", 0, 200),
+        write_measurements(tmp_path / "in" / "lab.csv"),
+    )
     recipe = write_recipe(tmp_path / "own.toml", "own", 1)
     retrain = {"data": str(data), "target": "y", "name": "own", "estimator": "ridge", "members": 2}
 
@@ -85,6 +99,7 @@ def test_retraining_follows_the_measurements_but_not_into_a_worse_model(fire, tm
     artifact, first = morning()
     assert "own: retrained" in artifact
     assert "201 rows" in artifact  # the measurements lie among the pools, and are not one
+    assert len(training_labels(Store(), current_cards(Store())["own"])) == 40
     assert "unchanged" in morning()[0]
 
     noise = random.Random(0)
@@ -108,23 +123,37 @@ def test_a_failed_run_leaves_its_cause(fire, tmp_path):
     assert "absolute paths" in fire("relative.csv")
 
 
+def test_an_unwritable_store_fails_the_run_and_is_not_blamed_on_a_file(fire, screened, tmp_path):
+    (tmp_path / "store" / "scratch").rmdir()
+    (tmp_path / "store" / "scratch").symlink_to("nowhere")  # nothing new can be staged
+    artifact = fire(screened.pool, write_pool(tmp_path / "new.csv", 120, 130))
+    assert "The run failed" in artifact
+    assert "Cannot write to the store" in artifact
+    assert len(polylib.list_runs()) == 1
+
+
 @pytest.mark.parametrize(
     ("r2", "rmse", "worse"),
-    [(0.78, 10.5, False), (0.85, 15, False), (0.7, 9, False), (0.7, 12, True), (0.3, 9, True), (0.8, 99, True)],
+    [
+        (0.78, 10.5, False),
+        (0.85, 15, False),
+        (0.7, 9, False),
+        (0.7, 12, True),
+        (0.3, 9, True),
+        (0.8, 99, True),
+    ],
 )
 def test_clearly_worse(r2, rmse, worse):
     assert clearly_worse({"r2": r2, "rmse": rmse}, {"r2": 0.8, "rmse": 10}) == worse
 
 
 def test_a_file_that_changes_while_we_watch_is_being_written(tmp_path, monkeypatch):
-    monkeypatch.setattr("polylib.deployments.pools.QUIET", 2)
     growing, done = tmp_path / "growing.csv", write_pool(tmp_path / "done.csv", 0, 3)
     growing.write_text("smiles\n")
     os.utime(growing, (time.time() + 9,) * 2)  # a file server's clock may be ahead
-    writer = threading.Timer(0.5, growing.write_text, ["smiles\n*CC*\n"])
-    writer.start()
+    clock = SimpleNamespace(time=time.time, sleep=lambda _: growing.write_text("smiles\n*CC*\n"))
+    monkeypatch.setattr("polylib.deployments.pools.time", clock)
     assert being_written([str(growing), str(done)]) == [str(growing)]
-    writer.join()
 
 
 def test_folders_and_globs(tmp_path, monkeypatch):
@@ -134,6 +163,7 @@ def test_folders_and_globs(tmp_path, monkeypatch):
     os.mkfifo(folder / "pipe")
     (folder / "dead.csv").symlink_to("nowhere")
     monkeypatch.chdir(folder)
+    monkeypatch.setattr("polylib.deployments.pools.QUIET", 0)
     tables, skipped = open_pools([anchored("."), anchored("**/*.csv")], None, ["store"])
     assert [table.path.name for table in tables] == ["a.csv", "c.csv"]
     assert sorted(skipped) == [str(folder / "b.csv.part"), str(folder / "dead.csv")]

@@ -12,6 +12,8 @@ from websockets.exceptions import InvalidStatus, WebSocketException
 from websockets.sync.client import connect
 
 import polylib
+from polylib.storage.locking import writing
+from polylib.storage.store import Store
 
 
 @pytest.fixture(autouse=True)
@@ -20,7 +22,10 @@ def state(tmp_path, monkeypatch):
 
 
 def flow_runs(api, *states):
-    wanted = {"flows": {"name": {"any_": ["scheduled-screen"]}}, "flow_runs": {"state": {"type": {"any_": states}}}}
+    wanted = {
+        "flows": {"name": {"any_": ["scheduled-screen"]}},
+        "flow_runs": {"state": {"type": {"any_": states}}},
+    }
     return api.post("/flow_runs/filter", json=wanted | {"sort": "START_TIME_ASC"}).raise_for_status().json()
 
 
@@ -31,7 +36,10 @@ def test_a_private_schedule_fires_twice_finds_a_new_file_and_dies_whole(tmp_path
         url, file = command.until(lambda: re.search(r"Open (\S+) .* is in (.+)\n", command.output)).groups()
         password = Path(file).read_text().strip()
         api = httpx.Client(base_url=f"{url}/api", auth=tuple(password.split(":")), timeout=60)
-        assert [stat.S_IMODE(path.stat().st_mode) for path in (Path(file), Path(file).parent)] == [0o600, 0o700]
+        assert [stat.S_IMODE(path.stat().st_mode) for path in (Path(file), Path(file).parent)] == [
+            0o600,
+            0o700,
+        ]
         assert "already being served" in cli(*arguments, code=1).stderr
 
         command.until(lambda: "of 60 polymers" in command.output)
@@ -42,12 +50,12 @@ def test_a_private_schedule_fires_twice_finds_a_new_file_and_dies_whole(tmp_path
         assert {(row.change, row.reason, Path(row.file).name) for row in changes.itertuples()} == {
             ("entered", "new in the pool", "b.csv")
         }
-        summaries = [artifact["data"] for artifact in api.post("/artifacts/filter", json={}).json()]
+        summaries = [str(artifact["data"]) for artifact in api.post("/artifacts/filter", json={}).json()]
         assert any(f"Entered the shortlist: {len(changes)}" in text and run in text for text in summaries)
 
         finished = command.until(lambda: (runs := flow_runs(api, "COMPLETED"))[1:] and runs)
         assert all(earlier["end_time"] < later["start_time"] for earlier, later in pairwise(finished))
-        assert flow_runs(api, "CANCELLED")  # those that fell due during a run
+        command.until(lambda: flow_runs(api, "CANCELLED"))  # those that fell due during a run
 
         command.until(lambda: flow_runs(api, "RUNNING"))
         assert command.listening() == {"127.0.0.1"}
@@ -63,8 +71,8 @@ def test_on_the_users_server_a_killed_run_blocks_nothing_and_sigterm_pauses(serv
     write_pool(tmp_path / "a.csv", 0, 20)
     words = [*POLYSCREEN, "schedule", "*.csv", "--cron", "0 6 1 1 *", "--timezone", "Asia/Tokyo", "--now"]
     words += ["--scheduler", cluster.address, "--deployment", "yearly"]
-    with started(words, tmp_path, **server.environment) as command:
-        command.until(lambda: flow_runs(server.api, "PENDING", "RUNNING"))
+    with writing(Store()), started(words, tmp_path, **server.environment) as command:
+        command.until(lambda: "Waiting for another run" in command.output)
         command.kill()
         wait_until(lambda: not command.family(), 60)
     with started(words, tmp_path, **server.environment) as command:

@@ -1,22 +1,30 @@
 """Damage, tidying, and stores of format 1."""
 
+import io
 import os
 import shutil
 from pathlib import Path
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from unattended.harness import assert_each_stands_once, assert_same, results, write_pool, write_recipe
 
 import polylib
 from polylib import PolyscreenError
+from polylib.storage.store import Store
+from polylib.storage.studies import StoredFits
 
 PARTS = ["inputs/*", "polymers/*", "features/*/*", "predictions/*/*", "candidates/*", "runs/*/nominations.*"]
 
 
-def rot(path):
-    """Flip some bytes, and keep the size and the date."""
+def rot(path, name="polymer_id"):
+    """Flip one bit of a column, and keep the size and the date."""
     status, content = path.stat(), bytearray(path.read_bytes())
-    content[200:208] = bytes(byte ^ 0xFF for byte in content[200:208])
+    columns = pq.read_metadata(path).row_group(0).to_dict()["columns"]
+    (hit,) = [column for column in columns if column["path_in_schema"] == name]
+    content[hit["data_page_offset"] + hit["total_compressed_size"] // 2] ^= 1
     path.write_bytes(content)
     os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
 
@@ -29,20 +37,28 @@ def test_a_cut_part_is_made_again_also_for_earlier_runs(screened, store, pattern
     assert_same(results(store), screened.results)
     assert_same(results(store, screened.run.run_id), screened.results)
     assert_each_stands_once(store)
-    assert len(polylib.sql("FROM predictions JOIN features USING (polymer_id)")) == 120 * len(screened.run.models)
+    assert len(polylib.sql("FROM predictions JOIN features USING (polymer_id)")) == 120 * len(
+        screened.run.models
+    )
 
 
-@pytest.mark.parametrize("pattern", ["inputs/*", "candidates/*"])
+@pytest.mark.parametrize("pattern", ["inputs/*", "polymers/*", "candidates/*"])
 def test_rot_in_a_part_that_a_run_reuses_is_repaired(screened, store, pattern):
     rot(next(store.glob(pattern)))
     polylib.screen(screened.pool)
     assert_same(results(store), screened.results)
+    assert len(polylib.sql("FROM polymers JOIN candidates USING (polymer_id)")) == len(
+        polylib.sql("FROM polymers")
+    )
 
 
 def test_rot_in_predictions_never_reaches_a_new_recipe(screened, store, tmp_path):
-    rot(next(store.glob(f"predictions/{screened.run.models['bandgap']}/*")))
+    rot(next(store.glob(f"predictions/{screened.run.models['bandgap']}/*")), "value")
     result = polylib.screen(screened.pool, write_recipe(tmp_path / "wide.toml", "bandgap", 3))
-    assert len(result.sql("SELECT polymer_id, bandgap FROM candidates").merge(screened.results["candidates"])) == 120
+    assert (
+        len(result.sql("SELECT polymer_id, bandgap FROM candidates").merge(screened.results["candidates"]))
+        == 120
+    )
 
 
 def test_verify_finds_rot_and_readers_are_told(screened, store, cli):
@@ -100,13 +116,40 @@ def test_a_doubtful_removal_removes_nothing(screened, arguments):
     assert len(polylib.list_runs()) == 1
 
 
+def test_upkeep_spares_studies_and_their_fits_unless_they_are_damaged(screened, store, cli):
+    fits, fit = StoredFits(Store()), io.BytesIO()
+    np.savez(fit, values=np.arange(100))
+    fits["whole"], fits["cut"] = fit.getvalue(), fit.getvalue()[:300]
+    fits["rotten"] = fit.getvalue()[:300] + b"?" + fit.getvalue()[301:]
+    for table in ("whole", "cut"):
+        Store().write_table(f"studies/own/{table}.parquet", pa.table({"r2": [0.5]}))
+    os.truncate(store / "studies/own/cut.parquet", 30)
+
+    told = cli("runs", "--remove", screened.run.run_id, "--compact", "--verify").stderr
+    assert "studies/own/cut.parquet is damaged" in told
+    assert [path.name for path in store.glob("studies/own/*")] == ["whole.parquet"]
+    assert polylib.sql("FROM study.own_whole").iat[0, 0] == 0.5
+    assert list(map(fits.get, ("whole", "cut", "rotten"))) == [fit.getvalue(), None, None]
+
+
+@pytest.mark.parametrize("name", ["runs/a", "studies/a", "study-fits/a", "catalog.json", "polyscreen.json"])
+def test_a_users_folder_with_one_of_our_names_does_not_become_a_store(store, name):
+    (store / name).parent.mkdir(parents=True)
+    (store / name).write_text("{}")
+    with pytest.raises(PolyscreenError, match="is not a store"):
+        Store().create()
+    assert len(list(store.iterdir())) == 1
+
+
 def test_a_store_and_model_of_format_1_still_open(engine, store):
-    """format-1/ was written by polyscreen 0.1.0 from generated chains and labels. Never make it again."""
     folder = Path(__file__).parent / "format-1"
     shutil.copytree(folder / "store", store)
     stored = results(store)
     assert [len(stored[view]) for view in ("inputs", "rejects", "candidates")] == [20, 1, 20]
-    assert len(polylib.sql("FROM features JOIN predictions USING (polymer_id) JOIN polymers USING (polymer_id)")) == 20
+    assert (
+        len(polylib.sql("FROM features JOIN predictions USING (polymer_id) JOIN polymers USING (polymer_id)"))
+        == 20
+    )
     assert len(polylib.sql("FROM changes")) == len(stored["nominations"]) > 0
     predicted = polylib.predict(list(stored["candidates"]["psmiles"]), "own")
     assert list(predicted["value"]) == pytest.approx(list(stored["candidates"]["own"]), abs=1e-4)

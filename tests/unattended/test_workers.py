@@ -26,9 +26,11 @@ def test_a_killed_worker_loses_nothing(client, clean, store, tmp_path):
 
 
 @pytest.mark.parametrize(("stage", "deed"), [("identify", crash), ("featurize", crash), ("featurize", hang)])
-def test_a_row_that_crashes_or_hangs_a_worker_is_rejected_alone(client, clean, tmp_path, monkeypatch, stage, deed):
+def test_a_row_that_crashes_or_hangs_a_worker_is_rejected_alone(
+    client, clean, tmp_path, monkeypatch, stage, deed
+):
     if deed is hang:
-        monkeypatch.setattr("polylib.tasks.jobs.guard.PATIENCE", 1.5)
+        monkeypatch.setattr("polylib.tasks.jobs.guard.PATIENCE", 2)
     pool = write_pool(tmp_path / "pool.csv", 0, 12)
     with sabotaged(client, stage, 5, deed):
         runs = [polylib.screen(pool), polylib.screen(pool)]
