@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from polylib.api.arguments import StoreLocation
 from polylib.errors import PolyscreenError
@@ -30,25 +29,20 @@ if TYPE_CHECKING:
 
 MAX_SIZE = 1_000
 _BEST_FIRST = [("gain", "descending"), ("polymer_id", "ascending")]
+_UNTESTED = "FROM candidates WHERE NOT in_training"
 
 
 def suggest(
-    size: int = 10,
-    *,
-    max_sa: float | None = None,
-    explore: bool = False,
-    run: str | None = None,
-    store: StoreLocation = None,
+    size: int = 10, *, max_sa: float | None = None, run: str | None = None, store: StoreLocation = None
 ) -> pandas.DataFrame:
     """A varied batch of a run's untested candidates, by expected gain on its recipe, in the order picked.
 
-    ``sa_score`` runs from 1 (easy to make) to 10. Candidates outside the models' domain take part only
-    with `explore`, or if the recipe allows them.
+    ``sa_score`` runs from 1 (easy to make) to 10. A fifth may lie outside the models' domain.
     """
-    return suggestions(size, max_sa, explore, run, Store(store)).to_pandas()
+    return suggestions(size, max_sa, run, Store(store)).to_pandas()
 
 
-def suggestions(size: int, max_sa: float | None, explore: bool, run_id: str | None, store: Store) -> pa.Table:
+def suggestions(size: int, max_sa: float | None, run_id: str | None, store: Store) -> pa.Table:
     if not 1 <= size <= MAX_SIZE:
         raise PolyscreenError(f"--size must be from 1 to {MAX_SIZE:,}.")
     run = find_run(store, Catalog.load(store), run_id)
@@ -57,12 +51,12 @@ def suggestions(size: int, max_sa: float | None, explore: bool, run_id: str | No
         print(
             f"{', '.join(stale)} changed after this run. Screen again to use the new labels.", file=sys.stderr
         )
-    if max_sa is None:
-        best = _most_promising(store, run, explore, size, contenders(size))
-    else:
-        best = _easy_enough(_most_promising(store, run, explore, size, contenders(MAX_SIZE)), max_sa, size)
+    best = _most_promising(store, run, size)
+    if max_sa is not None:
+        best = _easy_enough(best, max_sa, size)
+    best = _contenders(best, size)
     periodic = feature_set("periodic").compute(identify(best["psmiles"].to_pylist()))
-    batch = best.take(diverse_batch(best["gain"].to_numpy(), periodic, size))
+    batch = best.take(diverse_batch(best["gain"].to_numpy(), periodic, best["in_domain"].to_numpy(), size))
 
     ids = f"[{', '.join(map(text, batch['polymer_id'].to_pylist()))}]"
     chosen = (
@@ -75,36 +69,37 @@ def suggestions(size: int, max_sa: float | None, explore: bool, run_id: str | No
     return table.set_column(3, "gain", batch["gain"]).set_column(4, "sa_score", [scores])
 
 
-def _most_promising(store: Store, run: Run, explore: bool, size: int, count: int) -> pa.Table:
-    """``polymer_id, psmiles, gain`` of the `count` best, whatever the order in which the pool was stored."""
+def _most_promising(store: Store, run: Run, size: int) -> pa.Table:
+    """``polymer_id, psmiles, in_domain, gain`` of the best, whatever the order in which the pool was stored."""
     recipe = run.recipe
-    untested = (
-        f"FROM candidates WHERE NOT in_training AND (in_domain OR {explore or recipe.allow_out_of_domain})"
-    )
-    ranked = query(store, f"SELECT {name(recipe.rank)}, {meets(recipe, False)} {untested}", run.run_id)
+    ranked = query(store, f"SELECT {name(recipe.rank)}, {meets(recipe, False)} {_UNTESTED}", run.run_id)
     if not len(ranked):
         raise PolyscreenError(
-            f"Every polymer of run {run.run_id} is in the training data or out of the models' domain. "
-            "Screen a larger pool, or admit the latter with --explore."
+            f"Every polymer of run {run.run_id} is in the training data. Screen a larger pool."
         )
     to_beat = value_to_beat(recipe, ranked[0].to_numpy(), ranked[1].fill_null(False).to_numpy(), size)
-    needed, best = interval_columns(recipe.decisive), []
-    with stream(
-        store, f"SELECT polymer_id, psmiles, {', '.join(map(name, needed))} {untested}", run.run_id
-    ) as batches:
+    needed, best = interval_columns(recipe.decisive), list[pa.Table]()
+    everything = f"SELECT polymer_id, psmiles, in_domain, {', '.join(map(name, needed))} {_UNTESTED}"
+    with stream(store, everything, run.run_id) as batches:
         for batch in batches:
             gains = expected_gain(recipe, {column: batch[column].to_numpy() for column in needed}, to_beat)
-            best.append(batch.select(["polymer_id", "psmiles"]).append_column("gain", [np.nan_to_num(gains)]))
-            merged = pa.concat_tables(best)
-            best = [merged.take(pc.select_k_unstable(merged, count, _BEST_FIRST))]
-    return best[0].sort_by(_BEST_FIRST)
+            best.append(batch.drop_columns(needed).append_column("gain", [np.nan_to_num(gains)]))
+            best = [_contenders(pa.concat_tables(best).sort_by(_BEST_FIRST), MAX_SIZE)]
+    return best[0]
+
+
+def _contenders(table: pa.Table, size: int) -> pa.Table:
+    return table.take(contenders(table["gain"].to_numpy(), table["in_domain"].to_numpy(), size))
 
 
 def _easy_enough(best: pa.Table, max_sa: float, size: int) -> pa.Table:
-    scores = map(synthetic_accessibility, best["psmiles"].to_pylist())
-    rows = list(islice((row for row, score in enumerate(scores) if score <= max_sa), contenders(size)))
+    """Scoring is slow, so it stops once there are twenty to a place."""
+    units, in_domain, rows = best["psmiles"].to_pylist(), best["in_domain"].to_numpy(), list[int]()
+    for kind in (in_domain, ~in_domain):
+        easy = (row for row in np.flatnonzero(kind).tolist() if synthetic_accessibility(units[row]) <= max_sa)
+        rows += islice(easy, 20 * size)
     if not rows:
         raise PolyscreenError(
             f"None of the {len(best):,} most promising is that easy to make. Raise --max-sa."
         )
-    return best.take(rows)
+    return best.take(sorted(rows))

@@ -33,10 +33,12 @@ def by_suggest(known: Sample, pool: Sample) -> Rows:
     forecast = Ensemble(OPTIONS.estimator, arrays).forecast_sample(pool)
     predicted = predictions(forecast, part("calibration", arrays), None)
     columns = {"y": predicted.value, "y_lower": predicted.lower, "y_upper": predicted.upper}
-    gains = expected_gain(RECIPE, columns, value_to_beat(RECIPE, predicted.value, predicted.in_domain, BATCH))
-    best = np.argsort(-gains, kind="stable")
-    best = best[predicted.in_domain[best]][: contenders(BATCH)]
-    return best[diverse_batch(gains[best], pool.periodic.take(pool.polymers[best]), BATCH)]
+    to_beat = value_to_beat(RECIPE, predicted.value, np.ones(len(pool), np.bool_), BATCH)
+    gains = expected_gain(RECIPE, columns, to_beat)
+    best = contenders(gains, predicted.in_domain, BATCH)
+    return best[
+        diverse_batch(gains[best], pool.periodic.take(pool.polymers[best]), predicted.in_domain[best], BATCH)
+    ]
 
 
 def by_greed(known: Sample, pool: Sample) -> Rows:

@@ -10,19 +10,12 @@ from polylib.cli.options import format_option, output_option, run_option, store_
 @click.command("suggest")
 @click.option("--size", type=int, default=10, show_default=True, metavar="N", help="Polymers in the batch.")
 @click.option("--max-sa", type=float, metavar="SCORE", help="Leave out what is harder to make than this.")
-@click.option("--explore", is_flag=True, help="Admit candidates outside the models' domain.")
 @run_option
 @store_option
 @output_option
 @format_option
 def command(
-    size: int,
-    max_sa: float | None,
-    explore: bool,
-    run: str | None,
-    store: str | None,
-    output: Path | None,
-    format: str,
+    size: int, max_sa: float | None, run: str | None, store: str | None, output: Path | None, format: str
 ) -> None:
     """Pick a varied batch of a run's candidates to compute or make next.
 
@@ -34,7 +27,7 @@ def command(
     from polylib.storage.store import Store
 
     deliver = destination(output, format, store=Store(store))
-    table = suggestions(size, max_sa, explore, run, Store(store))
+    table = suggestions(size, max_sa, run, Store(store))
     if format == "table" and not output:
         figures = table.column_names[3 : table.column_names.index("similarity")]
         table = table.select(["pick", *figures, "in_domain", "psmiles"])

@@ -45,22 +45,30 @@ def expected_gain(recipe: Recipe, columns: Columns, to_beat: float) -> NDArray[n
     return gain.clip(min=0) * probability(others, columns)
 
 
-def contenders(size: int) -> int:
-    """How many of the largest gains a batch is picked from: enough for it to be varied."""
-    return max(1_000, 10 * size)
+def contenders(gains: NDArray[np.floating], in_domain: NDArray[np.bool_], size: int) -> NDArray[np.int64]:
+    """The rows that a batch is picked from, best first: enough for variety, in and out of the domain."""
+    order = np.argsort(-gains, kind="stable")
+    places = np.where(in_domain[order], np.cumsum(in_domain[order]), np.cumsum(~in_domain[order]))
+    return order[places <= max(1_000, 10 * size)]
 
 
-def diverse_batch(gains: NDArray[np.floating], periodic: Features, size: int) -> list[int]:
+def diverse_batch(
+    gains: NDArray[np.floating], periodic: Features, in_domain: NDArray[np.bool_], size: int
+) -> list[int]:
     """Rows as picked. A gain is discounted by 1 - s², for its similarity s to the closest pick.
 
     Were s their correlation, that share of its variance would remain once the pick is measured.
+
+    Unfamiliar chemistry has the widest intervals, and would fill the batch on gains that nothing vouches for.
+    Yet a model must be shown some to learn it, so it gets a fifth of the places, and any left over.
     """
     domain, closest = Domain(describe_domain(periodic)), np.zeros(len(gains))
     picks: list[int] = []
     for _ in range(min(size, len(gains))):
-        worth = (gains + 1e-300) * (1 - closest**2).clip(
-            min=0
-        )  # where no gain is left, variety still decides
+        # Where no gain is left, variety still decides.
+        worth = (gains + 1e-300) * (1 - closest**2).clip(min=0)
+        if 5 * np.sum(~in_domain[picks]) >= size and np.delete(in_domain, picks).any():
+            worth[~in_domain] = -1
         worth[picks] = -1
         picks.append(int(worth.argmax()))
         closest = np.maximum(closest, domain.similarities(periodic.take(np.array(picks[-1:])))[0])

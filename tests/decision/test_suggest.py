@@ -39,8 +39,8 @@ def test_the_value_to_beat_is_the_last_of_a_greedy_batch():
 
 def test_a_near_twin_gives_way_to_other_chemistry():
     features = periodic_features(identify(["*NCCCCCCCCCCC(=O)*", "*NCCCCCCCCCCCC(=O)*", "*Oc1ccc(*)cc1"]))
-    assert diverse_batch(np.array([1, 0.99, 0.5]), features, 5) == [0, 2, 1]
-    assert diverse_batch(np.zeros(3), features, 2) == [0, 2]
+    assert diverse_batch(np.array([1, 0.99, 0.5]), features, np.ones(3, bool), 5) == [0, 2, 1]
+    assert diverse_batch(np.zeros(3), features, np.ones(3, bool), 2) == [0, 2]
 
 
 def test_the_ends_do_not_count_against_a_polymer():
@@ -73,9 +73,9 @@ def test_hard_chemistry_can_be_left_out(cli, screened):
     assert "--size" in cli("suggest", "--size", 0, "--store", screened.store, code=1).stderr
 
 
-def test_unfamiliar_chemistry_is_suggested_only_on_request(engine, cli):
-    polylib.screen(["O-O-NH", "CO-NH-CO-NH-O"])
-    assert polylib.suggest()["in_domain"].tolist() == [True]
-    assert sorted(polylib.suggest(explore=True)["in_domain"]) == [False, True]
-    polylib.screen(["O-O-NH"])
-    assert "--explore" in cli("suggest", code=1).stderr
+def test_unfamiliar_chemistry_gets_a_fifth_of_the_places_and_those_left_over():
+    periodic = periodic_features(identify([f"*{'C' * length}O*" for length in range(1, 13)]))
+    in_domain = np.arange(12) >= 6
+    gains = np.where(in_domain, 1e-9, 1.0)
+    assert (~in_domain[diverse_batch(gains, periodic, in_domain, 5)]).sum() == 1
+    assert (~in_domain[diverse_batch(gains, periodic, in_domain, 10)]).sum() == 4
