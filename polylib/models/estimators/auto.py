@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polylib.features.table import Features
+from polylib.models.estimators.additive import describe_groups
 from polylib.models.estimators.covariance import Block, Matrix, optimize
 from polylib.models.estimators.protocol import Estimate, Settings
 from polylib.models.estimators.structure import StructureKernel, describe_scaling, standardized
@@ -32,14 +33,14 @@ class Auto:
 
         fitted = describe_scaling(sample.features) | nested("index", build_index(sample.features))
         fitted["descriptors"] = standardized(sample.features, fitted).astype(np.float16)
+        if sample.decades is not None:
+            fitted |= nested("groups", describe_groups(sample.features)) | {"decades": sample.decades}
         fitted |= _tune(sample, fitted)
         random = np.random.default_rng(seed)
         fitted["polymers"] = sample.polymers.astype(np.int32)
         fitted["experts"] = (random.permutation(len(sample.features)) % -(-len(sample) // _EXPERT)).astype(
             np.int16
         )
-        if sample.decades is not None:
-            fitted["decades"] = sample.decades
         kernel = StructureKernel(fitted)
         fitted |= _robust_weights(sample, fitted, kernel.parameters.noise)
 
@@ -77,9 +78,10 @@ class Auto:
         # Folding the frequency terms into the weights leaves one structure kernel for a whole curve.
         by_polymer = np.zeros((kernel.polymers, gain.shape[1], weights.shape[1]))
         np.add.at(by_polymer, fitted["polymers"], gain[:, :, None] * weights[:, None, :])
-        own = np.zeros((kernel.polymers, weights.shape[1]))
+        own = np.zeros_like(by_polymer)
         if decades is not None:
-            np.add.at(own, fitted["polymers"], kernel.parameters.batch * weights)
+            within = kernel.parameters.within_polymer(frequency)
+            np.add.at(own, fitted["polymers"], within[:, :, None] * weights[:, None, :])
         flat = np.ascontiguousarray(by_polymer.reshape(kernel.polymers, -1).T, np.float32)
         return partial(_predict, kernel, fitted, flat, trend.T @ weights, own)
 
@@ -93,8 +95,9 @@ def _predict(
     whitener = np.ascontiguousarray(fitted["whitener"])
     for rows, covariance, variance, nearest, distance in kernel.blocks(features):
         fits = products(covariance, weights, False).reshape(-1, *trend.shape) + trend
-        if len(trend) > 1:  # a training polymer's measurements share an offset of their own
-            fits += (own[nearest] * (distance < kernel.same)[:, None])[:, None]
+        if len(trend) > 1:  # a training polymer's measurements share a curve of their own
+            known = distance < kernel.same
+            fits[known] += own[nearest[known]]
         mean[rows], spread[rows] = fits[:, :, 0], fits[:, :, 1:].std(axis=2) if fits.shape[2] > 1 else 0
         explained = products(covariance.take(fitted["landmarks"], axis=1) + 1, whitener, True)
         doubts[rows, 0] = variance + 1 - np.einsum("ij,ij->i", explained, explained)
@@ -108,7 +111,7 @@ def _tune(sample: Sample, fitted: Arrays) -> Arrays:
     descriptors = fitted["descriptors"].astype(np.float32)[sample.polymers]
     groups = _neighbourhoods(descriptors, np.arange(len(sample)))
     groups = groups[:: -(-len(groups) // _TUNING_BLOCKS)]
-    blocks = [_block(sample.take(rows), descriptors[rows], fitted["index.channels"]) for rows in groups]
+    blocks = [_block(sample, rows, descriptors[rows], fitted) for rows in groups]
 
     def standardize(values: Matrix) -> tuple[Matrix, list[Matrix]]:
         centre, scale = values.mean(), values.std() or 1.0
@@ -139,13 +142,17 @@ def _neighbourhoods(descriptors: Matrix, rows: Rows) -> list[Rows]:
     return [group for half in halves for group in _neighbourhoods(descriptors, half)]
 
 
-def _block(sample: Sample, descriptors: Matrix, channels: np.ndarray) -> Block:
-    features = sample.features.take(sample.polymers)
+def _block(sample: Sample, rows: Rows, descriptors: Matrix, fitted: Arrays) -> Block:
+    polymers, channels = sample.polymers[rows], fitted["index.channels"]
+    features = sample.features.take(polymers)
     index = Index(build_index(features, channels.tolist()))
-    similarities = np.empty((len(channels), len(sample), len(sample)), np.float32)
+    similarities = np.empty((len(channels), len(rows), len(rows)), np.float32)
     for one_channel, out in zip(np.eye(len(channels), dtype=np.float32), similarities, strict=True):
         index.compare(features, 0, one_channel, out)
-    return Block(similarities, descriptors, sample.polymers, sample.decades)
+    if sample.decades is None:
+        return Block(similarities, descriptors, polymers, None)
+    amounts = fitted["groups.training"][:, polymers].astype(np.float32)
+    return Block(similarities, descriptors, polymers, sample.decades[rows], amounts.T @ amounts)
 
 
 def _systems(sample: Sample, fitted: Arrays) -> Iterator[tuple[Rows, Matrix, Matrix]]:

@@ -5,11 +5,13 @@ Between two polymers,
     structure = S · (1 + product · M) + smooth · M + linear · L
 
 where S is a weighted sum of min-max similarities, one for each fingerprint channel, and M (Matérn 3/2) and L
-(linear) compare descriptors, each with a learned relevance. With frequencies,
+(linear) compare descriptors, each with a learned relevance. With frequencies, L also compares amounts of
+small groups, and
 
-    covariance = structure · (1 + varying · F) + trend · F + batch · [same polymer]
+    covariance = structure · (1 + varying · F) + trend · F + batch · (1 + 2 F) · [same polymer]
 
-where F falls with the distance in decades, and the last term is what one polymer's measurements share.
+where F (Matérn 3/2) falls with the distance in decades. The last term is the offset and the slope that one
+polymer's measurements share.
 """
 
 from __future__ import annotations
@@ -24,9 +26,11 @@ Matrix = NDArray[np.floating]
 
 # Each parameter is log-normal a priori, around this median, for a target of unit variance.
 _PRIOR = {"product": 0.5, "smooth": 0.4, "linear": 0.3, "noise": 0.04}
-_FREQUENCY_PRIOR = {"varying": 0.2, "trend": 0.2, "batch": 0.05, "reach": 6.0}
+_FREQUENCY_PRIOR = {"varying": 0.2, "trend": 0.2, "batch": 0.05, "reach": 4.0}
 _CHANNELS_PRIOR, _RELEVANCE_PRIOR = 0.15, 0.7  # sums over the channels and over the descriptors
 _PRIOR_WIDTH, _RELEVANCE_WIDTH = 1.5, 1.1
+_CURVES_RELEVANCE_WIDTH = 0.5  # a few well-measured curves would otherwise choose the descriptors
+_OWN_SLOPE = 2  # the variance of a polymer's own slope, over that of its own offset
 _SCALARS = (*_PRIOR, *_FREQUENCY_PRIOR)
 _NOISE_FLOOR = 1e-3  # keeps the covariance positive definite in spite of single-precision kernels
 _ITERATIONS = 25
@@ -53,15 +57,19 @@ class Parameters:
         return cls(**named, channels=weights, relevance=relevance)
 
     def along_frequency(self, first: Matrix, second: Matrix) -> Matrix:
-        return np.exp(-np.abs(first[:, None] - second) / self.reach)
+        apart = np.abs(first[:, None] - second) / self.reach
+        return (1 + apart) * np.exp(-apart)
+
+    def within_polymer(self, frequency: Matrix) -> Matrix:
+        return self.batch * (1 + _OWN_SLOPE * frequency)
 
     def between_rows(self, structure: Matrix, polymers: np.ndarray, decades: Matrix | None) -> Matrix:
         """From the structure term of each pair of rows; without noise and without the constant."""
         if decades is None:
             return structure
         frequency = self.along_frequency(decades, decades)
-        same = polymers[:, None] == polymers
-        return structure * (1 + self.varying * frequency) + self.trend * frequency + self.batch * same
+        own = (polymers[:, None] == polymers) * self.within_polymer(frequency)
+        return structure * (1 + self.varying * frequency) + self.trend * frequency + own
 
 
 @dataclass(frozen=True)
@@ -72,15 +80,17 @@ class Block:
     descriptors: Matrix  # (rows, descriptors), standardized
     polymers: np.ndarray
     decades: Matrix | None
+    groups: Matrix | float = 0.0  # (rows, rows), the products of their amounts
 
 
-def prior(channels: int, descriptors: int) -> tuple[Matrix, Matrix]:
+def prior(channels: int, descriptors: int, curves: bool = False) -> tuple[Matrix, Matrix]:
     """The mean and width of each log parameter."""
     medians = [*_PRIOR.values(), *_FREQUENCY_PRIOR.values()]
     medians += [_CHANNELS_PRIOR / max(channels, 1)] * channels + [
         _RELEVANCE_PRIOR / descriptors
     ] * descriptors
-    widths = [_PRIOR_WIDTH] * (len(_SCALARS) + channels) + [_RELEVANCE_WIDTH] * descriptors
+    widths = [_PRIOR_WIDTH] * (len(_SCALARS) + channels)
+    widths += [_CURVES_RELEVANCE_WIDTH if curves else _RELEVANCE_WIDTH] * descriptors
     return np.log(medians), np.array(widths)
 
 
@@ -91,7 +101,7 @@ def optimize(
     from scipy.optimize import minimize
 
     channels = len(blocks[0].similarities)
-    mean, width = prior(channels, blocks[0].descriptors.shape[1])
+    mean, width = prior(channels, blocks[0].descriptors.shape[1], blocks[0].decades is not None)
 
     def objective(standard: Matrix) -> tuple[float, Matrix]:
         parameters = Parameters.of(mean + width * standard, channels)
@@ -115,6 +125,7 @@ def negative_likelihood(parameters: Parameters, block: Block, target: Matrix) ->
     scaled = (block.descriptors * np.sqrt(p.relevance)).astype(np.float32)
     linear, norms = scaled @ scaled.T, (scaled**2).sum(axis=1)
     distance = np.sqrt(3 * np.maximum(norms[:, None] + norms - 2 * linear, 0))
+    linear += block.groups
     decay = np.exp(-distance)
     matern = (1 + distance) * decay
     flat = block.similarities.reshape(len(p.channels), rows * rows)
@@ -138,9 +149,12 @@ def negative_likelihood(parameters: Parameters, block: Block, target: Matrix) ->
         frequency = p.along_frequency(block.decades, block.decades)
         through = pull * frequency
         slopes["varying"], slopes["trend"] = p.varying * np.vdot(through, structure), p.trend * through.sum()
-        slopes["batch"] = p.batch * pull[block.polymers[:, None] == block.polymers].sum()
+        same = block.polymers[:, None] == block.polymers
+        slopes["batch"] = pull[same] @ p.within_polymer(frequency[same])
         apart = np.abs(block.decades[:, None] - block.decades) / p.reach
-        slopes["reach"] = np.vdot(through * apart, p.varying * structure + p.trend)
+        slopes["reach"] = np.vdot(
+            through * apart**2 / (1 + apart), p.varying * structure + p.trend + _OWN_SLOPE * p.batch * same
+        )
         pull = (pull + p.varying * through).astype(np.float32)
     on_matern = pull * matern
     slopes["product"], slopes["smooth"] = p.product * np.vdot(on_matern, overlap), p.smooth * on_matern.sum()

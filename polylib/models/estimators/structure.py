@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from polylib.features.table import Features
 from polylib.jit import vector_kernel
+from polylib.models.estimators.additive import shares
 from polylib.models.estimators.covariance import Matrix, Parameters
 from polylib.models.overlap import Index
 from polylib.models.sample import Arrays, Rows, part
@@ -39,6 +40,9 @@ class StructureKernel:
         self._norms = (self._training**2).sum(axis=0)
         self._base_variance = float(p.channels.sum()) * (1 + p.product) + p.smooth
         self._variances = self._base_variance + p.linear * self._norms
+        self._groups = part("groups", fitted)
+        if self._groups:
+            self._shares = np.ascontiguousarray(self._groups["training"], np.float32) * np.float32(p.linear)
         self.same = 1e-4 * self._base_variance  # a distance that only rounding leaves
 
     def _on_grid(self, scores: Matrix) -> Matrix:
@@ -58,6 +62,7 @@ class StructureKernel:
         buffers = np.empty((2, BLOCK, self.polymers), np.float32)
         channels = p.channels.astype(np.float32)
         weights = np.array([p.product, p.smooth, p.linear], np.float32)
+        amounts = shares(features, self._groups) if self._groups else None
         for first in range(0, len(features), BLOCK):
             rows = slice(first, first + BLOCK)
             covariance, linear = buffers[:, : len(features) - first]
@@ -66,7 +71,11 @@ class StructureKernel:
             _combine(covariance, linear, norms[rows], self._norms, self._variances, weights)
             nearest = linear.argmin(axis=1)
             variance = self._base_variance + p.linear * norms[rows]
-            yield rows, covariance, variance, nearest, variance + linear[np.arange(len(linear)), nearest]
+            distance = variance + linear[np.arange(len(linear)), nearest]
+            if amounts is not None:
+                covariance += amounts[rows] @ self._shares
+                variance += p.linear * amounts[rows].power(2).sum(axis=1)
+            yield rows, covariance, variance, nearest, distance
 
     def matrix(self, features: Features, columns: Rows) -> NDArray[np.float32]:
         """The covariances with some of the training polymers."""
