@@ -33,6 +33,7 @@ def tidy(
     with writing(store) as still_held:
         before, catalog = store.fs.du(store.url), Catalog.load(store)
         named = [find_run_id(store, catalog, run_id) for run_id in listed(remove)]
+        sweep(store, catalog)  # on a full disk, this makes room for the new catalog
         present = store.part_stamps()
         doubtful = [
             path

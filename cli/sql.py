@@ -19,7 +19,7 @@ def command(query: str, run: str | None, store: str | None, output: Path | None,
     """Query the store with DuckDB's SQL. It cannot change anything.
 
     \b
-    Of one run:    candidates, nominations, thresholds, inputs, rejects (every run: history.NAME)
+    Of one run:    candidates, nominations, thresholds, inputs, rejects (every run: history.NAME), changes
     Of the store:  polymers, features, predictions, models, runs
     """
     from polylib.cli.output import destination

@@ -1,5 +1,6 @@
 """The flow that a deployment runs: retrain if need be, screen what can be read, and leave a summary."""
 
+import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,10 @@ from prefect.runtime import deployment
 from polylib.api.screen import screen_tables
 from polylib.deployments.pools import open_pools
 from polylib.deployments.retraining import refresh_models
-from polylib.deployments.summary import failure, summary
+from polylib.deployments.summary import failure, left_out, summary
 from polylib.errors import PolyscreenError
 from polylib.screening.recipe import BUILTIN_RECIPES, DEFAULT_RECIPE
-from polylib.storage.store import Store, digest
+from polylib.storage.store import Store
 from polylib.tasks.engine import engine
 
 
@@ -51,7 +52,7 @@ def scheduled_screen(
     counts = run.counts
     print(
         f"{name}: run {run.run_id} nominated {counts['nominated']:,} of {counts['polymers']:,} polymers.",
-        *(f"Left out {file}: {reason}" for file, reason in run.skipped.items()),
+        *(f"Left out. {line}" for line in left_out(run.skipped)),
         *notes,
         sep="\n  ",
         file=sys.stderr,
@@ -61,4 +62,4 @@ def scheduled_screen(
 
 def _publish(name: str, markdown: str) -> None:
     """Under one key for each deployment, so that the UI shows its summaries as one history."""
-    create_markdown_artifact(markdown, key=f"shortlist-{digest(name)[:8]}")
+    create_markdown_artifact(markdown, key=re.sub("[^a-z0-9]", "-", f"shortlist-{name.lower()}"))

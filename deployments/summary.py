@@ -39,6 +39,11 @@ def failure(cause: str, skipped: Mapping[str, str], notes: Sequence[str]) -> str
     )
 
 
+def left_out(skipped: Mapping[str, str]) -> list[str]:
+    """A sentence for each file, which names it once."""
+    return [reason if file in reason else f"{file}: {reason}" for file, reason in skipped.items()]
+
+
 def code(text: str) -> str:
     """On one line, between more backticks than it has in a row."""
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
@@ -54,7 +59,7 @@ def _section(heading: str, items: Sequence[str]) -> list[str]:
 
 
 def _problems(skipped: Mapping[str, str], notes: Sequence[str]) -> list[str]:
-    files = [f"{code(file)}: {code(reason)}" for file, reason in skipped.items()]
+    files = [code(line) for line in left_out(skipped)]
     return _section("Files left out", files) + _section("Models", [code(note) for note in notes])
 
 

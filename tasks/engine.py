@@ -126,6 +126,20 @@ def _connect(scheduler: str | None, cluster: Callable[[], Any] | None) -> Client
         security = Security(require_encryption=True, **cluster()["security"])
         return Client(cluster()["address"], security=security, set_as_default=False)
     try:
+        _check_address(str(scheduler))
         return Client(scheduler, set_as_default=False, timeout=10)
     except (OSError, ValueError) as error:
         raise PolyscreenError(f"Cannot reach the Dask scheduler at {scheduler}: {error}") from error
+
+
+def _check_address(address: str) -> None:
+    """A client that fails for these reasons prints a traceback, and hangs as it closes."""
+    from distributed import Security
+    from distributed.comm import get_address_host_port
+
+    get_address_host_port(address)
+    security, encrypted = Security(), address.startswith(("tls://", "wss://"))
+    if encrypted and not security.get_connection_args("client")["ssl_context"]:
+        raise ValueError("Dask's configuration has no certificates under distributed.comm.tls.")
+    if security.require_encryption and "://" in address and not encrypted:
+        raise ValueError("Dask's configuration requires encryption, so the address must start with tls://.")

@@ -56,7 +56,8 @@ class File:
                         stream = stack.enter_context(decompress(stream))
                 yield stream
         except _DAMAGE as error:
-            raise PolyscreenError(f"Cannot read {self.name}: {error}. Is the file complete?") from error
+            cause = str(error).rstrip(". ")
+            raise PolyscreenError(f"Cannot read {self.name}: {cause}. Is the file complete?") from error
 
     @contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:

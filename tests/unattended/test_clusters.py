@@ -63,6 +63,19 @@ def test_a_worker_that_cannot_see_the_store_is_refused_at_the_start(clean, clust
         polylib.screen(clean.pool, scheduler=cluster.address, store="memory://only-in-this-process")
 
 
+@pytest.mark.parametrize(
+    ("address", "words"),
+    [
+        ("tls://127.0.0.1:{}", "no certificates"),
+        ("tpc://127.0.0.1:{}", "scheme"),
+        ("127.0.0.1", "missing port"),
+    ],
+)
+def test_a_wrong_address_is_a_clear_error(clean, cluster, address, words):
+    with pytest.raises(PolyscreenError, match=words):
+        polylib.screen(clean.pool, scheduler=address.format(cluster.address.rpartition(":")[2]))
+
+
 def test_a_store_on_s3_gives_the_local_rows_and_is_incremental_and_tidy(clean, cluster, bucket, tmp_path):
     store = f"{bucket}/store"
     with polylib.engine(scheduler=cluster.address):

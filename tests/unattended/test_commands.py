@@ -73,8 +73,9 @@ def test_ctrl_c_and_sigkill_leave_nothing_behind_and_a_good_run_is_quiet(clean, 
 
     def stop_at(stage, sent):
         (store / "held").unlink(missing_ok=True)
+        before = written(store, FIRST_WRITES[stage])
         with started([sys.executable, "-c", held], folder, **environment) as command:
-            command.until(lambda: written(store, FIRST_WRITES[stage]), pause=0.005)
+            command.until(lambda: written(store, FIRST_WRITES[stage]) - before, pause=0.005)
             assert command.listening() == {"127.0.0.1"}
             os.killpg(command.pid, sent)
             command.wait(120)

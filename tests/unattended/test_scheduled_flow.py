@@ -58,9 +58,9 @@ def test_bad_files_are_reported_and_the_changes_say_why(fire, tmp_path):
     with write_pool(folder / "slow.csv", 180, 240).open("a"):
         artifact = fire(folder, tmp_path / "missing.csv")
     for words in (
-        "a.csv `: ` It is gone",
+        "a.csv: It is gone",
         "Is the file complete",
-        f"slow.csv `: ` {BEING_WRITTEN}",
+        f"slow.csv: {BEING_WRITTEN}",
         "no such file",
     ):
         assert words in artifact

@@ -2,6 +2,8 @@
 
 import re
 import stat
+import sys
+from importlib.resources import files
 from itertools import pairwise
 from pathlib import Path
 
@@ -14,6 +16,7 @@ from websockets.sync.client import connect
 import polylib
 from polylib.storage.locking import writing
 from polylib.storage.store import Store
+from polylib.tasks.engine import PREFECT_DEFAULTS
 
 
 @pytest.fixture(autouse=True)
@@ -84,6 +87,25 @@ def test_on_the_users_server_a_killed_run_blocks_nothing_and_sigterm_pauses(serv
     deployment = server.api.get("/deployments/name/scheduled-screen/yearly").json()
     assert deployment["paused"]
     assert deployment["schedules"][0]["schedule"]["timezone"] == "Asia/Tokyo"
+
+
+def test_prefect_yaml_runs_on_a_process_work_pool(server, tmp_path):
+    write_pool(tmp_path / "candidates" / "a.csv", 0, 20)
+    text = (files("polylib.deployments") / "prefect.yaml").read_text()
+    (tmp_path / "prefect.yaml").write_text(text.replace("/srv/polyscreen", str(tmp_path)))
+    commands = re.findall(r"^# +(prefect [^#\n]+)", text, re.MULTILINE)
+    work, deploy = ([sys.executable, "-m", *command.split()] for command in commands)
+    environment = PREFECT_DEFAULTS | server.environment | {"PREFECT_HOME": str(tmp_path / "home")}
+    with started(work, tmp_path, **environment, PREFECT_WORKER_QUERY_SECONDS="1") as worker:
+        worker.until(lambda: server.api.get("/work_pools/polyscreen").is_success)
+        with started(deploy, tmp_path, **environment) as command:
+            assert command.wait(300) == 0, command.output
+        deployment = server.api.get("/deployments/name/scheduled-screen/morning-shortlist").json()
+        assert deployment["global_concurrency_limit"]["limit"] == 1
+        server.api.post(f"/deployments/{deployment['id']}/create_flow_run", json={}).raise_for_status()
+        worker.until(lambda: re.search("morning-shortlist: (the )?run", worker.output))
+        assert "of 20 polymers" in worker.output
+    assert list(polylib.list_runs()["polymers"]) == [20]
 
 
 def test_the_private_server_serves_only_its_user_and_its_own_pages(server):
