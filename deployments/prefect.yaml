@@ -1,5 +1,6 @@
 # A schedule on a work pool, for a group that already runs Prefect. Set the paths, which must be absolute, then:
 #
+#   export DO_NOT_TRACK=1
 #   prefect worker start --pool polyscreen --type process     # where polyscreen is installed; creates the pool
 #   prefect deploy --prefect-file prefect.yaml --all
 name: polyscreen

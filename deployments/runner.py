@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import sys
+import tempfile
 from typing import Any
 from uuid import UUID
 
@@ -14,7 +15,8 @@ _POLL = 5  # seconds
 
 
 async def serve(name: str, timing: dict[str, Any], now: bool, parameters: dict[str, Any]) -> None:
-    _, announce = follow_parent()
+    scratch, announce = follow_parent()
+    tempfile.tempdir = str(scratch)  # or the runner makes a folder of one fixed name for all local users
     from prefect import get_client
     from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy
     from prefect.runner import Runner

@@ -102,6 +102,23 @@ def test_removing_and_compacting_keep_what_remains(screened, store, cli, tmp_pat
     assert_each_stands_once(store)
 
 
+@pytest.mark.parametrize("step", ["Catalog.save", "sweep"])
+def test_interrupted_upkeep_loses_nothing(screened, store, tmp_path, step):
+    def interrupt(*arguments):
+        if step == "Catalog.save" or len(polylib.list_runs()) == 1:
+            raise KeyboardInterrupt
+
+    polylib.screen(write_pool(tmp_path / "a.csv", 110, 130))
+    expected = results(store)
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(f"polylib.api.tidy.{step}", interrupt)
+        polylib.tidy(keep=1, compact=True)
+    assert_same(results(store), expected)
+    polylib.tidy(keep=1, compact=True)
+    assert_same(results(store), expected)
+    assert len(polylib.sql("FROM polymers JOIN features USING (polymer_id)")) == 20
+
+
 def test_removing_every_run_leaves_a_usable_store(screened, store):
     assert polylib.tidy(screened.run.run_id, compact=True) > 0
     assert not list(store.rglob("*.parquet"))
