@@ -8,6 +8,7 @@ from polylib.models.sample import Rows
 
 OPTICAL_DECADE = 15.0
 _COMPUTED_ERROR = 0.1  # an assumed 95% error of a computed n² against a measured one
+_RESONANCES = 0.15  # an assumed swing of the infrared bands about the straight line
 
 
 def towards_optical(
@@ -16,24 +17,22 @@ def towards_optical(
     """`measured` is level above `last_decade`; `optical` has a row a polymer.
 
     The value falls along a straight line in log frequency. Nobody measured where the drop really lies, so the
-    lower bound drops early and the upper bound late.
+    lower bound allows all of it early and the upper bound none until late. Both also allow for resonances.
     """
     way = ((decades - last_decade) / (OPTICAL_DECADE - last_decade)).clip(0, 1)
-    end = np.minimum(optical.value[polymers], measured.value)
-    below = (
-        np.hypot((optical.value - optical.lower)[polymers], _COMPUTED_ERROR * end)
-        + optical.value[polymers]
-        - end
-    )
-    above = (
-        np.hypot((optical.upper - optical.value)[polymers], _COMPUTED_ERROR * end)
-        + optical.value[polymers]
-        - end
+    early, late = way**0.25, way**4
+    computed = optical.value[polymers]
+    end = np.minimum(computed, measured.value)
+    below, above = (
+        np.hypot(computed - bound[polymers], _COMPUTED_ERROR * end) + computed - end
+        for bound in (optical.lower, optical.upper)
     )
     value = measured.value + way * (end - measured.value)
-    lowest = np.minimum((end - below).clip(min=1), measured.lower + way * (end - measured.lower))
-    lower = np.minimum(measured.lower + way**0.25 * (lowest - measured.lower), value)
-    upper = np.maximum(measured.upper + way**4 * (end + above - measured.upper), value)
+    resonances = _RESONANCES * value * 4 * way * (1 - way)
+    lowest = np.minimum(end - below, measured.lower)
+    lower = measured.lower + early * (lowest - measured.lower) + late * (end - below - lowest)
+    lower = np.minimum((lower - resonances).clip(min=1), value)
+    upper = np.maximum(measured.upper + late * (end + above - measured.upper) + resonances, value)
     sigma = np.where(way > 0, (upper - lower) / (2 * Z), measured.sigma)
     in_domain = (
         measured.in_domain & (optical.in_domain[polymers] | (way == 0)) & (decades <= OPTICAL_DECADE + 0.01)

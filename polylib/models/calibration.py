@@ -18,6 +18,7 @@ from polylib.models.sample import Arrays
 
 LEVEL, Z = 0.95, 1.959964
 _UNLIKE_SHARE = 0.03  # of held-out polymers are less similar to training than the domain's threshold
+_MOST_UNLIKE, _MUCH_WORSE = 0.2, 2.0  # a strict threshold leaves out at most this share, with such errors
 _PRIOR_WIDTH = 1.5  # of each log weight around an equal share; it keeps every signal in play on small sets
 
 
@@ -31,7 +32,8 @@ class Predictions:
     in_domain: NDArray[np.bool_]
 
 
-def calibrate(held_out: Forecast, truth: Floats) -> Arrays:
+def calibrate(held_out: Forecast, truth: Floats, strict: bool = False) -> Arrays:
+    """A `strict` domain also leaves out the similarities at which held-out errors were much larger."""
     from scipy.optimize import minimize
 
     errors = np.abs(truth - held_out.centre)
@@ -55,7 +57,20 @@ def calibrate(held_out: Forecast, truth: Floats) -> Arrays:
     )
     scores = np.sort(errors / np.sqrt(held_out.signals @ mix))
     quantile = scores[min(int(np.ceil((len(scores) + 1) * LEVEL)), len(scores)) - 1]
-    return {"mix": mix * (quantile / Z) ** 2, "threshold": np.quantile(held_out.similarity, _UNLIKE_SHARE)}
+    threshold = np.quantile(held_out.similarity, _UNLIKE_SHARE)
+    if strict:
+        threshold = _where_errors_fall(held_out.similarity, errors, threshold)
+    return {"mix": mix * (quantile / Z) ** 2, "threshold": np.array(threshold)}
+
+
+def _where_errors_fall(similarity: NDArray[np.float32], errors: Floats, least: np.floating) -> np.floating:
+    """The similarity that best parts large errors from small ones, by Laplace's likelihood; else `least`."""
+    costs = {}
+    for threshold in np.quantile(similarity, np.linspace(_UNLIKE_SHARE, _MOST_UNLIKE, 18)):
+        below, above = errors[similarity < threshold], errors[similarity >= threshold]
+        if len(below) and below.mean() >= _MUCH_WORSE * above.mean():
+            costs[threshold] = len(below) * np.log(below.mean()) + len(above) * np.log(above.mean())
+    return min(costs, key=costs.__getitem__, default=least)
 
 
 def predictions(forecast: Forecast, calibration: Arrays, minimum: float | None) -> Predictions:

@@ -70,7 +70,8 @@ def recursive_elimination(matrix: Matrix, values: Matrix, seed: int) -> Matrix:
     target = (values - values.mean()) / (values.std() or 1.0)
 
     def rounds(rows: NDArray[np.bool_]) -> list[tuple[Matrix, float]]:
-        kept, results = np.arange(matrix.shape[1]), []
+        kept = np.arange(matrix.shape[1])
+        results: list[tuple[Matrix, float]] = []
         while len(kept):
             machine = LinearSVR(loss="squared_epsilon_insensitive", dual=False, tol=1e-3)
             slopes = np.zeros(matrix.shape[1])

@@ -131,7 +131,9 @@ def _squared_error(sample: Sample, options: ModelOptions, fold: Fold, settings: 
 
 
 def _calibrate(sample: Sample, parts: Sequence[Fold], forecasts: Sequence[Forecast]) -> Arrays:
-    return calibrate(Forecast.joined(forecasts), sample.values[np.concatenate([rows for _, rows in parts])])
+    truth = sample.values[np.concatenate([rows for _, rows in parts])]
+    # Whether dipoles add or cancel turns on their exact neighbours, so a dielectric spectrum needs close kin.
+    return calibrate(Forecast.joined(forecasts), truth, strict=sample.decades is not None)
 
 
 def _held_out(

@@ -32,8 +32,7 @@ class Gpr:
         fitted, part = describe_columns(sample), sample.take(np.sort(order[:_SELECTION_ROWS]))
         matrix = training_matrix(part, fitted)
         scaling = unit_scaling(matrix)
-        matrix = scaled(matrix, scaling)
-        slopes = self.select(matrix, part.values, seed) if self.select else scaling[1]
+        slopes = self.select(scaled(matrix, scaling), part.values, seed) if self.select else scaling[1]
         kept = slopes != 0 if slopes.any() else scaling[1] != 0
         kept[-1] |= sample.decades is not None
         fitted |= {"kept": np.flatnonzero(kept), "scaling": scaling[:, kept], "slopes": slopes[kept]}
@@ -69,7 +68,7 @@ class Gpr:
         kernel, training = Rbf(*fitted["kernel"]), fitted["structures"].astype(np.float64)
         weights = np.column_stack([fit["weights"] for fit in (fitted, *members)])
         # The kernel's frequency factor folds into the weights, so that one pass gives a whole curve.
-        gain = np.ones((len(weights), 1))
+        gain: Matrix = np.ones((len(weights), 1))
         if decades is not None:
             axes = (scaled(axis[:, None], fitted["scaling"][:, -1:]) for axis in (fitted["decades"], decades))
             gain = kernel.correlation(*axes)

@@ -44,7 +44,7 @@ def _process_predictions(spectra: Spectra, method: str, training: Rows, test: Ro
         "predicted": mean[test],
         "lower": (mean - Z * sigma)[test],
         "upper": (mean + Z * sigma)[test],
-        "training_rmse": np.array(accuracy(known.values, mean[training])["rmse"]),
+        "training_rmse": np.array(accuracy(known.values, mean[training].astype(float))["rmse"]),
         "features": np.array(len(fitted["kept"])),
     }
 

@@ -7,7 +7,7 @@ from polylib.explaining.words import in_hertz
 from polylib.models.labels import FEWEST_POLYMERS
 from polylib.models.metrics import accuracy
 from polylib.models.sample import Rows
-from polylib.models.splits import folds
+from polylib.models.splits import Fold, folds
 from polylib.plots import charts
 from polylib.studies.fits import Fits
 from polylib.studies.frequency.methods import LASSO, prediction_job
@@ -38,13 +38,17 @@ def ranges(subject: Subject, fits: Fits) -> Findings:
     spectra, protocol, values = subject.spectra, subject.protocol, subject.spectra.sample.values
     groups = frequency_ranges(spectra)
     whole = folds(spectra.sample, protocol.folds, protocol.seed)
-    parts = {
+    parts: dict[str, list[Fold]] = {
         "one": whole,
-        "separate": [tuple(np.intersect1d(side, rows) for side in fold) for rows in groups for fold in whole],
+        "separate": [
+            (np.intersect1d(training, rows), np.intersect1d(test, rows))
+            for rows in groups
+            for training, test in whole
+        ],
     }
     results = fits.run(
         {
-            name: [prediction_job(spectra, LASSO, (fold[0], fold[1]), protocol.seed) for fold in own]
+            name: [prediction_job(spectra, LASSO, fold, protocol.seed) for fold in own]
             for name, own in parts.items()
         }
     )
