@@ -70,7 +70,7 @@ def suggestions(size: int, max_sa: float | None, run_id: str | None, store: Stor
 
 
 def _most_promising(store: Store, run: Run, size: int) -> pa.Table:
-    """``polymer_id, psmiles, in_domain, gain`` of the best, whatever the order in which the pool was stored."""
+    """``polymer_id, psmiles, in_domain, gain`` of the best, whatever the order of the stored pool."""
     recipe = run.recipe
     ranked = query(store, f"SELECT {name(recipe.rank)}, {meets(recipe, False)} {_UNTESTED}", run.run_id)
     if not len(ranked):

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from polylib.api.identify import identify as identify
     from polylib.api.predict import predict as predict
     from polylib.api.report import report as report
+    from polylib.api.scikit import PolymerFeaturizer as PolymerFeaturizer
+    from polylib.api.scikit import PolymerRegressor as PolymerRegressor
     from polylib.api.screen import screen as screen
     from polylib.api.sql import list_models as list_models
     from polylib.api.sql import list_runs as list_runs
@@ -31,6 +33,8 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _MODULES = {
+    "PolymerFeaturizer": "api.scikit",
+    "PolymerRegressor": "api.scikit",
     "datasets": "api.data",
     "engine": "tasks.engine",
     "enumerate_chains": "api.enumerate",

@@ -29,7 +29,7 @@ class Gpr:
     def describe(self, sample: Sample, seed: int) -> Arrays:
         """The columns, their scaling and selection, and the kernel. Log frequency comes last and stays."""
         order = np.random.default_rng(seed).permutation(len(sample))
-        fitted, part = describe_columns(sample), sample.take(np.sort(order[:_SELECTION_ROWS]))
+        fitted, part = describe_columns(sample.features), sample.take(np.sort(order[:_SELECTION_ROWS]))
         matrix = training_matrix(part, fitted)
         scaling = unit_scaling(matrix)
         slopes = self.select(scaled(matrix, scaling), part.values, seed) if self.select else scaling[1]

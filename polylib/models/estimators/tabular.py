@@ -21,11 +21,11 @@ _VOCABULARY = 1024
 _BLOCK = 1024  # polymers whose matrix is held at once
 
 
-def describe_columns(sample: Sample) -> Arrays:
+def describe_columns(features: Features) -> Arrays:
     """Which keys get a column, what stands in for an undefined descriptor, and each descriptor's range."""
-    keys, polymers = np.unique(sample.features.keys, return_counts=True)
-    medians = column_medians(sample.features.descriptors)
-    filled = np.where(np.isnan(sample.features.descriptors), medians, sample.features.descriptors)
+    keys, polymers = np.unique(features.keys, return_counts=True)
+    medians = column_medians(features.descriptors)
+    filled = np.where(np.isnan(features.descriptors), medians, features.descriptors)
     return {
         "vocabulary": np.sort(keys[np.argsort(-polymers, kind="stable")[:_VOCABULARY]]),
         "medians": medians,
@@ -75,7 +75,7 @@ class Tabular:
     member_settings: Settings = field(default_factory=dict)
 
     def fit(self, sample: Sample, settings: Settings, seed: int) -> Arrays:
-        columns = describe_columns(sample)
+        columns = describe_columns(sample.features)
         return columns | self.export(
             self.build(settings, seed).fit(training_matrix(sample, columns), sample.values)
         )

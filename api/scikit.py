@@ -1,0 +1,75 @@
+"""The feature sets and estimators under scikit-learn's conventions, with structures as `X`."""
+
+from __future__ import annotations
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, RegressorMixin, TransformerMixin
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
+
+from polylib.errors import PolyscreenError
+from polylib.features.sets import feature_set
+from polylib.features.table import Features
+from polylib.identity.polymers import Polymers, identify
+from polylib.models.card import Provenance
+from polylib.models.estimators.tabular import describe_columns, design
+from polylib.models.labels import merge_labels
+from polylib.models.model import Model
+from polylib.models.options import ModelOptions
+from polylib.models.training import train
+
+
+class PolymerFeaturizer(TransformerMixin, BaseEstimator):
+    """Descriptors and the 1,024 commonest fingerprint keys. It learns those, and the descriptors' ranges."""
+
+    def __init__(self, features: str = "periodic") -> None:
+        self.features = features
+
+    def fit(self, X: ArrayLike, y: Any = None) -> Self:
+        self.columns_ = describe_columns(self._featurize(X))
+        return self
+
+    def transform(self, X: ArrayLike) -> NDArray[np.float32]:
+        check_is_fitted(self)
+        return design(self._featurize(X), self.columns_)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        keys = (f"key_{key:08x}" for key in self.columns_["vocabulary"])
+        return np.array([*feature_set(self.features).descriptor_names, *keys], object)
+
+    def _featurize(self, X: ArrayLike) -> Features:
+        return feature_set(ModelOptions(self.features).features).compute(_polymers(X))
+
+
+class PolymerRegressor(RegressorMixin, BaseEstimator):
+    """What `train` fits, for one target without frequency."""
+
+    def __init__(
+        self, features: str = "periodic", estimator: str = "auto", seed: int = 42, members: int = 32
+    ) -> None:
+        self.features, self.estimator, self.seed, self.members = features, estimator, seed, members
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        check_consistent_length(X, y)
+        options = ModelOptions(self.features, self.estimator, self.seed, self.members)
+        labelled = merge_labels(_polymers(X), column_or_1d(y, dtype=np.float64))
+        trained = train(labelled.sample(self.features), options)
+        self.model_ = Model.assemble(Provenance("y"), labelled, options, trained)
+        return self
+
+    def predict(self, X: ArrayLike, return_std: bool = False) -> np.ndarray | tuple[np.ndarray, np.ndarray]:
+        """The standard deviation is the calibrated one."""
+        check_is_fitted(self)
+        predicted = self.model_.predict(self.model_.featurize(_polymers(X)))
+        return (predicted.value, predicted.sigma) if return_std else predicted.value
+
+
+def _polymers(X: ArrayLike) -> Polymers:
+    """A matrix has no place for a reject, so here one is an error."""
+    texts = column_or_1d(np.asarray(X, object))
+    polymers = identify(text if isinstance(text, str) else None for text in texts)
+    for row in np.flatnonzero(~polymers.accepted):
+        raise PolyscreenError(f"X[{row}]: {polymers.reasons[row]}. `polylib.identify` finds all such rows.")
+    return polymers
