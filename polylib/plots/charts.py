@@ -34,7 +34,9 @@ def parity(
     figure, facets = _facets(table, by, labels, columns, height=3.6 if columns <= 3 else 3.1)
     for panel, rows in facets:
         if error:
-            panel.errorbar(rows[x], rows[y], rows[error], fmt="none", ecolor=GREY, alpha=0.3, linewidth=0.6)
+            panel.errorbar(
+                rows[x], rows[y], rows[error], fmt="none", ecolor=GREY, alpha=0.3, linewidth=0.6, zorder=0
+            )
         _dots(panel, rows[x], rows[y])
         span = (min(panel.get_xlim()[0], panel.get_ylim()[0]), max(panel.get_xlim()[1], panel.get_ylim()[1]))
         panel.plot(span, span, **GUIDE)

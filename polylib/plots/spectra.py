@@ -38,6 +38,9 @@ def predicted_spectra(curves: pd.DataFrame, label: str) -> Figure:
         panel.scatter(rows.frequency_hz, rows.value, s=14, color="black", label="Measured", zorder=3)
         title = title if len(title) <= _LONGEST_TITLE else title[:_LONGEST_TITLE] + "…"
         panel.set(title=title, xscale="log", xlabel="Frequency", ylabel=label)
+        panel.locator_params(axis="x", numticks=5)
+        if panel is not axes[0]:
+            panel.sharey(axes[0])
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=3)
     _plain_decades(figure)
     return figure

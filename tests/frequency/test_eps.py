@@ -84,3 +84,11 @@ def test_cleaning_names_the_rule_that_each_dropped_row_breaks():
         assert word in reason
     assert found.values.tolist() == [value for _, value, _ in sound]
     assert set(found.decades) == {3}
+
+
+def test_a_measured_polymer_is_surer_than_an_unmeasured_relative():
+    alcohol, relative = polylib.predict(["*CC(*)O", "*CC(*)CO"], "eps", 1e4).itertuples()
+    assert alcohol.in_training
+    assert not relative.in_training
+    assert alcohol.lower < 8.0 < alcohol.upper
+    assert alcohol.upper / alcohol.lower < relative.upper / relative.lower

@@ -22,6 +22,7 @@ _TUNING_BLOCKS = 16
 _EXPERT = 8_000  # rows; larger sets are split at random among processes whose predictions are averaged
 _LANDMARKS = 384  # polymers that the predictive variance is conditioned on
 _TRIAL_ITERATIONS = 4
+_UNAWARE_SAY = 0.4  # in a measured polymer's spread, of the members that never drew it
 _FREEDOM = 20  # of the Student-t noise
 
 
@@ -95,9 +96,11 @@ def _predict(
     whitener = np.ascontiguousarray(fitted["whitener"])
     for rows, covariance, variance, nearest, distance in kernel.blocks(features):
         fits = products(covariance, weights, False).reshape(-1, *trend.shape) + trend
-        if len(trend) > 1:  # a training polymer's measurements share a curve of their own
-            known = distance < kernel.same
-            fits[known] += own[nearest[known]]
+        known = np.flatnonzero(distance < kernel.same) if len(trend) > 1 else []
+        for row in known:  # a training polymer's measurements share a curve of their own
+            fits[row] += own[nearest[row]]
+            unaware = ~own[nearest[row]].any(axis=0)
+            fits[row][:, unaware] += (1 - _UNAWARE_SAY) * (fits[row, :, :1] - fits[row][:, unaware])
         mean[rows], spread[rows] = fits[:, :, 0], fits[:, :, 1:].std(axis=2) if fits.shape[2] > 1 else 0
         explained = products(covariance.take(fitted["landmarks"], axis=1) + 1, whitener, True)
         doubts[rows, 0] = variance + 1 - np.einsum("ij,ij->i", explained, explained)

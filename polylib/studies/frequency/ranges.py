@@ -8,11 +8,10 @@ from polylib.models.labels import FEWEST_POLYMERS
 from polylib.models.metrics import accuracy
 from polylib.models.sample import Rows
 from polylib.models.splits import Fold, folds
-from polylib.plots import charts
 from polylib.studies.fits import Fits
 from polylib.studies.frequency.methods import LASSO, prediction_job
 from polylib.studies.frequency.subject import Spectra, Subject
-from polylib.studies.study import Figure, Findings, Table
+from polylib.studies.study import Findings, Table
 
 _LEAST_SHARE = 0.15  # of the points, in a range
 
@@ -63,9 +62,6 @@ def ranges(subject: Subject, fits: Fits) -> Findings:
         | {f"{model}_rmse": accuracy(values[rows], own[rows])["rmse"] for model, own in predicted.items()}
         for name, rows in named.items()
     )
-    long = table.rename(columns={"one_rmse": "One model", "separate_rmse": "A model for each range"}).melt(
-        ["frequencies", "points"], var_name="model", value_name="rmse"
-    )
     return Findings(
         f"The paper's method, split by polymer. One model has an RMSE of {table.one_rmse.iloc[-1]:.3g}, and "
         f"a model for each range {table.separate_rmse.iloc[-1]:.3g}. Between a polymer's neighbouring "
@@ -73,13 +69,6 @@ def ranges(subject: Subject, fits: Fits) -> Findings:
         f"prediction in {_rising(spectra, predicted['one']):.0%}, and the separate models' in "
         f"{_rising(spectra, predicted['separate']):.0%}.",
         [Table("ranges", "RMSE over all held-out points of a range.", table)],
-        [
-            Figure(
-                "ranges",
-                "Held-out error by range.",
-                charts.bars(long, "model", "frequencies", "rmse", "RMSE"),
-            )
-        ],
     )
 
 
