@@ -28,6 +28,7 @@ def predicted_spectra(curves: pd.DataFrame, label: str) -> Figure:
     """A panel for each ``polymer``: the band of two ``method``s, and a dot where there is a ``value``."""
     groups = list(curves.sort_values("frequency_hz", kind="stable").groupby("polymer", sort=False))
     order = curves.polymer.unique().tolist()
+    heights = pd.concat([curves.lower, curves.upper, curves.value])  # all panels share one scale
     figure, axes = panels(len(groups), columns=4, size=(3.1, 2.7))
     for name, rows in groups:
         panel, title = axes[order.index(name)], str(name)
@@ -39,8 +40,8 @@ def predicted_spectra(curves: pd.DataFrame, label: str) -> Figure:
         title = title if len(title) <= _LONGEST_TITLE else title[:_LONGEST_TITLE] + "…"
         panel.set(title=title, xscale="log", xlabel="Frequency", ylabel=label)
         panel.locator_params(axis="x", numticks=5)
-        if panel is not axes[0]:
-            panel.sharey(axes[0])
+        panel.update_datalim([(1, heights.min()), (1, heights.max())], updatex=False)
+        panel.autoscale_view()
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=3)
     _plain_decades(figure)
     return figure

@@ -96,7 +96,7 @@ def _predict(
     whitener = np.ascontiguousarray(fitted["whitener"])
     for rows, covariance, variance, nearest, distance in kernel.blocks(features):
         fits = products(covariance, weights, False).reshape(-1, *trend.shape) + trend
-        known = np.flatnonzero(distance < kernel.same) if len(trend) > 1 else []
+        known = np.flatnonzero((distance < kernel.same) & (len(trend) > 1))
         for row in known:  # a training polymer's measurements share a curve of their own
             fits[row] += own[nearest[row]]
             unaware = ~own[nearest[row]].any(axis=0)
