@@ -1,5 +1,7 @@
 """The `polyscreen` command."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -57,5 +59,8 @@ class _Commands(click.Group):
 @click.option("--store", metavar="DIR", hidden=True)
 def main(store: str | None) -> None:
     """Screen polymer libraries for dielectrics. To see it work, run `polyscreen screen`."""
+    # The libraries make millions of objects and little garbage. Collecting it costs a small command a third.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     if store:  # it may stand before the command as well as after it
         os.environ["POLYSCREEN_STORE"] = store

@@ -87,7 +87,7 @@ def _print_tables(result: Screened, top: int, store: str | None) -> None:
     from polylib.cli.output import emit
     from polylib.storage.database import name
     from polylib.storage.queries import query
-    from polylib.storage.selection import interval_columns, meets, ranking
+    from polylib.storage.selection import interval_columns
 
     recipe, counts = result.run.recipe, result.run.counts
     columns = ", ".join(map(name, interval_columns(recipe.decisive)))
@@ -99,15 +99,11 @@ def _print_tables(result: Screened, top: int, store: str | None) -> None:
 
     shown = f"SELECT psmiles, {', '.join(name(quantity.column) for quantity in recipe.decisive)}, probability"
     if counts["nominated"]:
-        advice, next_query = (
-            "the surest nominations",
-            f"{shown} FROM nominations WHERE {meets(recipe, True)} ORDER BY {ranking(recipe)}",
-        )
+        advice = "the nominations that are likeliest to meet the bounds"
+        next_query = f"{shown} FROM nominations ORDER BY round(probability, 2) DESC, rank"
     else:
-        advice, next_query = (
-            "the nearest misses",
-            f"{shown}, in_domain FROM candidates ORDER BY in_domain DESC, probability DESC",
-        )
+        advice = "the nearest misses"
+        next_query = f"{shown}, in_domain FROM candidates ORDER BY in_domain DESC, probability DESC"
     words = ["polyscreen", "sql", f"{next_query} LIMIT 10", *(["--store", store] if store else [])]
     click.echo(f"\nTry next, for {advice}:\n  {shlex.join(words)}")
     click.echo("`polyscreen report` makes a page of this run, and `polyscreen suggest` picks what to test.")

@@ -5,6 +5,7 @@ environment alone, and does not import the caller's script again in each worker.
 """
 
 import asyncio
+import gc
 import multiprocessing
 import os
 import sys
@@ -46,8 +47,13 @@ async def serve(workers: int) -> None:
     )
     keys = {name: getattr(security, name) for name in ("tls_ca_file", "tls_client_cert", "tls_client_key")}
     announce({"address": cluster.scheduler_address, "security": keys})
+    import polylib.tasks.jobs.verdicts  # noqa: F401  (the scheduler unpickles jobs, and is idle just now)
+
+    gc.freeze()
+    gc.enable()
     await asyncio.Event().wait()
 
 
 if __name__ == "__main__":
+    gc.disable()  # importing makes millions of objects and no garbage
     asyncio.run(serve(int(sys.argv[1])))

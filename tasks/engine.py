@@ -95,8 +95,12 @@ def engine(workers: int | None = None, scheduler: str | None = None) -> Iterator
 
 @contextmanager
 def _reporting_to(server: Callable[[], Any] | None) -> Iterator[None]:
-    from prefect import flow, get_client, settings  # noqa: F401  (imported while the services start)
+    # What the flows need is imported now, while the services start.
+    import pandas  # noqa: F401
+    from prefect import get_client, settings
     from prefect.events.worker import EventsWorker
+
+    import polylib.tasks.screen  # noqa: F401
 
     updates: dict[Any, Any] = {settings.PREFECT_API_URL: os.environ.get("PREFECT_API_URL")}
     if server:

@@ -1,0 +1,152 @@
+"""Every command and its Python call, on small inputs and on large, awkward ones.
+
+    python benchmarks/command_speed.py [small] [pools] [models]
+
+`small` gives each command as a multiple of importing pandas and RDKit. `pools` gives the cost of a row, less
+the fixed start, beside that of RDKit reading and writing it. `models` gives each choice of model.
+"""
+
+import contextlib
+import io
+import statistics
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
+
+import numpy as np
+import pandas as pd
+from harness import POLYSCREEN, WORKERS, measure, structures, write_pool
+from screen_speed import on_every_core, time_floor
+
+import polylib
+from polylib.features.sets import FEATURE_SETS
+from polylib.models.estimators import ESTIMATORS
+from polylib.storage.datasets import locate
+
+ROWS = 40_000
+PET = "*OCCOC(=O)c1ccc(cc1)C(=O)*"
+LINKS = ["C", "O", "C(=O)N", "C(C)(C)", "c1ccc(cc1)", "c1cccc(c1)", "S(=O)(=O)", "C(F)(F)", "C(=O)O"]
+STEREO = ["[C@H](C)C", "[C@@H](C)C", "C/C=C/C", "C/C=C\\C", "[C@H]1CC[C@@H](CC1)", "[C@H](Cl)O"]
+CONJUGATED = ["c1ccc(cc1)", "c1ccc(s1)", "C=C", "C#C", "c1ccc(nc1)", "c1ccc(c2nsnc12)", "c1cc(F)c(cc1)"]
+
+
+def seconds_of(function, *arguments, **options):
+    with contextlib.redirect_stderr(io.StringIO()):
+        start = time.perf_counter()
+        function(*arguments, **options)
+        return time.perf_counter() - start
+
+
+def median(*command):
+    return statistics.median(measure(*command).seconds for _ in range(5))
+
+
+def small():
+    few = write_pool(Path("few.csv"), structures("tg", 20))
+    polylib.screen()
+    calls = {
+        "--help": "",
+        "sql|FROM nominations LIMIT 5": "sql('FROM nominations LIMIT 5')",
+        f"predict|{PET}": f"predict({PET!r})",
+        f"identify|{few}": f"identify('{few}')",
+        "enumerate": "enumerate_chains()",
+        "runs": "list_runs()",
+        "models": "list_models()",
+        "data": "datasets()",
+        f"explain|{PET}": f"explain({PET!r})",
+        "suggest": "suggest()",
+        "report": "report()",
+        f"screen|{few}": f"screen('{few}')",
+    }
+    unit = median(sys.executable, "-c", "import pandas, rdkit.Chem")
+    print(f"Importing pandas and RDKit: {unit:.2f} s. As multiples of that, the command and the Python call:")
+    for words, call in calls.items():
+        command = median(POLYSCREEN, *words.split("|"))
+        python = (
+            f"{median(sys.executable, '-c', f'import polylib; polylib.{call}') / unit:6.1f}" if call else ""
+        )
+        print(f"  {words.split('|')[0]:<12}{command:6.2f} s{command / unit:6.1f}{python}", flush=True)
+
+
+def drawn(pieces, length, count):
+    random = np.random.default_rng(0)
+    return [f"*{''.join(random.choice(pieces, length))}*" for _ in range(count)]
+
+
+def branched(count):
+    random = np.random.default_rng(0)
+
+    def tree(depth):
+        link = random.choice(LINKS)
+        return f"{link}C({tree(depth - 1)}){tree(depth - 1)}" if depth else f"{link}C"
+
+    return [f"*CC(*){tree(3)}" for _ in range(count)]
+
+
+def pools():
+    real = structures("smipoly", ROWS)
+    kinds = {
+        "SMiPoly": real,
+        "long, 300 atoms": drawn(LINKS, 90, ROWS // 10),
+        "branched": branched(ROWS // 4),
+        "stereo-rich": drawn(STEREO, 10, ROWS // 2),
+        "conjugated": drawn(CONJUGATED, 10, ROWS // 2),
+        "99% duplicates": real[: ROWS // 10] * 100,
+        "90% rejects": [text if row % 10 == 0 else text.replace("*", "C") for row, text in enumerate(real)],
+    }
+    cases = [
+        (kind, write_pool(Path(f"{n}.csv"), rows), rows, {}) for n, (kind, rows) in enumerate(kinds.items())
+    ]
+    frame = pd.DataFrame({"name": np.arange(ROWS), "smiles": real})
+    frame.to_csv("pool.tsv.gz", sep="\t", index=False)
+    frame.to_parquet("pool.parquet")
+    frame.to_excel("pool.xlsx", index=False)
+    frame[["smiles", "name"]].to_csv("pool.smi", sep=" ", index=False, header=False)
+    cases += [(suffix, Path(f"pool.{suffix}"), real, {}) for suffix in ("tsv.gz", "parquet", "xlsx", "smi")]
+    cases += [(recipe, cases[0][1], real, {"recipe": recipe}) for recipe in ("capacitor", "low-k")]
+    few = write_pool(Path("few.csv"), real[:20])
+    starts = {word: median(POLYSCREEN, word, few) for word in ("identify", "screen")}
+    starts["predict"] = median(POLYSCREEN, "predict", "--input", few)
+    print("µs a row and core: RDKit; identify; predict, all properties; screen; screen in a running engine")
+    with polylib.engine():
+        for recipe in ("high-k-wide-gap", "capacitor"):
+            seconds_of(polylib.screen, real[:9000], recipe, store=mkdtemp(dir="."))
+        for kind, pool, rows, options in cases:
+            flags = [f"--{name}={value}" for name, value in options.items()]
+            costs = [
+                measure(POLYSCREEN, "identify", pool, "--format=csv").seconds - starts["identify"],
+                measure(POLYSCREEN, "predict", "--input", pool, "--format=csv").seconds - starts["predict"],
+                WORKERS
+                * (
+                    measure(POLYSCREEN, "screen", pool, *flags, "--store", mkdtemp(dir=".")).seconds
+                    - starts["screen"]
+                ),
+                WORKERS * seconds_of(polylib.screen, pool, store=mkdtemp(dir="."), **options),
+            ]
+            figures = [on_every_core(time_floor, rows[:2000]), *(cost / len(rows) for cost in costs)]
+            print(f"  {kind:<18}", *(f"{figure * 1e6:7.0f}" for figure in figures), flush=True)
+
+
+def models():
+    pool = write_pool(Path("pool.csv"), structures("smipoly", ROWS // 4))
+    Path("y.toml").write_text('[rank]\nproperty = "y"\nbest = "highest"\n')
+    choices = [{"features": name} for name in FEATURE_SETS] + [{"estimator": name} for name in ESTIMATORS][1:]
+    print("Seconds to train on 382 polymers and to evaluate; µs a candidate and core to screen")
+    with polylib.engine():
+        for options in choices:
+            store = mkdtemp(dir=".")
+            training = seconds_of(polylib.train, locate("khazana"), "eps", "y", store=store, **options)
+            evaluating = seconds_of(polylib.evaluate, locate("khazana"), "eps", **options)
+            screening = seconds_of(polylib.screen, pool, "y.toml", store=store) * WORKERS / (ROWS // 4)
+            print(
+                f"  {' '.join(options.values()):<14}{training:6.1f}{evaluating:6.1f}{screening * 1e6:7.0f}",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    parts = {"small": small, "pools": pools, "models": models}
+    with TemporaryDirectory() as folder, contextlib.chdir(folder):
+        for part in sys.argv[1:] or parts:
+            parts[part]()
