@@ -55,8 +55,9 @@ def decode(binary: np.ndarray) -> tuple[int, np.ndarray, np.ndarray]:
         if at < 0:
             return EXOTIC, atoms, links
     at += 1
-    width = 1 if len(atoms) <= 255 else 4
-    for _ in range(_integer(binary, 24, 4)):
+    bonds, minor_format = _integer(binary, 24, 4), binary[12]
+    width = 4 if len(atoms) > 255 or (bonds > 255 and minor_format >= 4) else 1
+    for _ in range(bonds):
         first, second = _integer(binary, at, width), _integer(binary, at + width, width)
         flags = binary[at + 2 * width]
         at += 2 * width + 1
@@ -67,7 +68,7 @@ def decode(binary: np.ndarray) -> tuple[int, np.ndarray, np.ndarray]:
         if flags & 4:
             side = 1 if binary[at] == 4 else -1  # written / or \
             at += 1
-        if flags & 0b10011 or order == 0:
+        if flags & 0b10011 or order == 0 or first == second or max(first, second) >= len(atoms):
             return EXOTIC, atoms, links
         if max(atoms[first].degree, atoms[second].degree) == MAX_NEIGHBOURS:
             return EXOTIC, atoms, links

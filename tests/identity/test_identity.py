@@ -1,4 +1,7 @@
 import csv
+import os
+import subprocess
+import sys
 from collections import defaultdict
 from pathlib import Path
 
@@ -150,3 +153,20 @@ def test_ids_are_the_same_in_every_release():
 def test_an_aromatic_ring_is_accepted_exactly_when_rdkit_accepts_it(ring):
     text = f"*CC(*)c1{''.join(ring)}c1"
     assert identify([text]).accepted[0] == (Chem.MolFromSmiles(text) is not None)
+
+
+@pytest.mark.parametrize("rings", [0, 22])
+def test_units_keep_their_identity_around_255_atoms_and_bonds(rings):
+    """There RDKit's binary form widens its indices."""
+    for atoms in range(228, 260):
+        body = "C" * (atoms - 3 * rings) + "C1CC1" * rings
+        assert len(set(ids(f"*O{body}*", f"*{body}O*", f"*O{body}O{body}*"))) == 1
+
+
+def test_no_structure_takes_a_kernel_out_of_bounds(tmp_path):
+    """Kernels check no index, so this compiles them again with checks, in a process of its own."""
+    checked = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_OPT": "0"}
+    script = Path(__file__).parents[1] / "extremes.py"
+    result = subprocess.run([sys.executable, script, "3000"], env=checked, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    assert int(result.stdout) > 500
