@@ -92,53 +92,46 @@ def pools():
         "branched": branched(ROWS // 4),
         "stereo-rich": drawn(STEREO, 10, ROWS // 2),
         "conjugated": drawn(CONJUGATED, 10, ROWS // 2),
-        "99% duplicates": real[: ROWS // 10] * 100,
+        "98% duplicates": real[: ROWS // 10] * 50,
         "90% rejects": [text if row % 10 == 0 else text.replace("*", "C") for row, text in enumerate(real)],
     }
     cases = [
-        (kind, write_pool(Path(f"{n}.csv"), rows), rows, {}) for n, (kind, rows) in enumerate(kinds.items())
+        (kind, write_pool(Path(f"{n}.csv"), rows), rows, []) for n, (kind, rows) in enumerate(kinds.items())
     ]
     frame = pd.DataFrame({"name": np.arange(ROWS), "smiles": real})
     frame.to_csv("pool.tsv.gz", sep="\t", index=False)
     frame.to_parquet("pool.parquet")
     frame.to_excel("pool.xlsx", index=False)
     frame[["smiles", "name"]].to_csv("pool.smi", sep=" ", index=False, header=False)
-    cases += [(suffix, Path(f"pool.{suffix}"), real, {}) for suffix in ("tsv.gz", "parquet", "xlsx", "smi")]
-    cases += [(recipe, cases[0][1], real, {"recipe": recipe}) for recipe in ("capacitor", "low-k")]
+    cases += [(suffix, Path(f"pool.{suffix}"), real, []) for suffix in ("tsv.gz", "parquet", "xlsx", "smi")]
+    cases += [(recipe, cases[0][1], real, ["--recipe", recipe]) for recipe in ("capacitor", "low-k")]
     few = write_pool(Path("few.csv"), real[:20])
     starts = {word: median(POLYSCREEN, word, few) for word in ("identify", "screen")}
     starts["predict"] = median(POLYSCREEN, "predict", "--input", few)
-    print("µs a row and core: RDKit; identify; predict, all properties; screen; screen in a running engine")
-    with polylib.engine():
-        for recipe in ("high-k-wide-gap", "capacitor"):
-            seconds_of(polylib.screen, real[:9000], recipe, store=mkdtemp(dir="."))
-        for kind, pool, rows, options in cases:
-            flags = [f"--{name}={value}" for name, value in options.items()]
-            costs = [
-                measure(POLYSCREEN, "identify", pool, "--format=csv").seconds - starts["identify"],
-                measure(POLYSCREEN, "predict", "--input", pool, "--format=csv").seconds - starts["predict"],
-                WORKERS
-                * (
-                    measure(POLYSCREEN, "screen", pool, *flags, "--store", mkdtemp(dir=".")).seconds
-                    - starts["screen"]
-                ),
-                WORKERS * seconds_of(polylib.screen, pool, store=mkdtemp(dir="."), **options),
-            ]
-            figures = [on_every_core(time_floor, rows[:2000]), *(cost / len(rows) for cost in costs)]
-            print(f"  {kind:<18}", *(f"{figure * 1e6:7.0f}" for figure in figures), flush=True)
+    print("µs a row and core: RDKit; identify; predict, all properties; screen")
+    for kind, pool, rows, flags in cases:
+        screening = measure(POLYSCREEN, "screen", pool, *flags, "--store", mkdtemp(dir="."))
+        costs = [
+            measure(POLYSCREEN, "identify", pool, "--format=csv").seconds - starts["identify"],
+            measure(POLYSCREEN, "predict", "--input", pool, "--format=csv").seconds - starts["predict"],
+            (screening.seconds - starts["screen"]) * WORKERS,
+        ]
+        figures = [on_every_core(time_floor, rows[:1000]), *(cost / len(rows) for cost in costs)]
+        print(f"  {kind:<18}", *(f"{figure * 1e6:7.0f}" for figure in figures), flush=True)
 
 
 def models():
-    pool = write_pool(Path("pool.csv"), structures("smipoly", ROWS // 4))
+    texts, count = structures("smipoly"), ROWS // 5
     Path("y.toml").write_text('[rank]\nproperty = "y"\nbest = "highest"\n')
     choices = [{"features": name} for name in FEATURE_SETS] + [{"estimator": name} for name in ESTIMATORS][1:]
     print("Seconds to train on 382 polymers and to evaluate; µs a candidate and core to screen")
     with polylib.engine():
-        for options in choices:
+        for number, options in enumerate(choices):
+            pool = texts[number * count : (number + 1) * count]  # which no worker has seen
             store = mkdtemp(dir=".")
             training = seconds_of(polylib.train, locate("khazana"), "eps", "y", store=store, **options)
             evaluating = seconds_of(polylib.evaluate, locate("khazana"), "eps", **options)
-            screening = seconds_of(polylib.screen, pool, "y.toml", store=store) * WORKERS / (ROWS // 4)
+            screening = seconds_of(polylib.screen, pool, "y.toml", store=store) * WORKERS / count
             print(
                 f"  {' '.join(options.values()):<14}{training:6.1f}{evaluating:6.1f}{screening * 1e6:7.0f}",
                 flush=True,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from hashlib import blake2b
 
 import numpy as np
@@ -18,6 +19,7 @@ from polylib.identity.parsing import flatten, parse
 from polylib.identity.records import GRAPH_ATOM, GRAPH_BOND
 from polylib.libraries.blocks import as_smiles
 
+_SHORT = 400  # characters; remembering longer texts would take too much memory
 _COLUMNS = pa.schema(
     {
         "polymer_id": pa.string(),
@@ -66,18 +68,20 @@ class Polymers:
 
 def identify(texts: Iterable[str | None]) -> Polymers:
     """Identify repeat units, given as SMILES with two * ends or as block sequences."""
-    known: dict[str | None, tuple[object, ...]] = {}
-    rows = []
     with rdBase.BlockLogs():
-        for text in texts:
-            if text not in known:
-                try:
-                    known[text] = _identify_one(text)
-                except PolyscreenError as error:
-                    known[text] = (None, None, None, None, str(error))
-            rows.append(known[text])
+        rows = [_row(text) if text and len(text) > _SHORT else _remembered_row(text) for text in texts]
     columns = zip(*rows, strict=True) if rows else [()] * len(_COLUMNS)
     return Polymers(pa.table(list(columns), schema=_COLUMNS))
+
+
+def _row(text: str | None) -> tuple[object, ...]:
+    try:
+        return _identify_one(text)
+    except PolyscreenError as error:
+        return None, None, None, None, str(error)
+
+
+_remembered_row = lru_cache(maxsize=2**14)(_row)  # pools repeat themselves, also from chunk to chunk
 
 
 def _identify_one(text: str | None) -> tuple[object, ...]:
