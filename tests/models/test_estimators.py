@@ -10,6 +10,7 @@ from scipy.optimize import approx_fprime
 from polylib.models.classical import CLASSICAL
 from polylib.models.ensemble import Ensemble, fit_core, fit_members
 from polylib.models.estimators import ESTIMATORS, auto, covariance, estimator, trees
+from polylib.models.forest import Forest, forest_predictions
 from polylib.models.metrics import accuracy
 from polylib.models.options import ModelOptions
 from polylib.models.overlap import Index, build_index
@@ -45,7 +46,6 @@ def test_each_estimator_learns_and_predicts_alike_in_any_company(sample, name):
 @pytest.mark.parametrize(
     ("name", "export"),
     [
-        ("random-forest", trees.from_forest),
         ("xgboost", trees.from_xgboost),
         ("lightgbm", trees.from_lightgbm),
     ],
@@ -55,6 +55,13 @@ def test_exported_trees_predict_what_their_library_does(name, export):
     x = random.integers(0, 5, (300, 6)).astype(np.float32) / 3  # many cells fall exactly on a threshold
     model = CLASSICAL[name].build({"n_estimators": 20}, 0).fit(x[:200], x[:200, 0] * x[:200, 1] + 3)
     assert trees.predict(export(model), x) == pytest.approx(model.predict(x), rel=1e-5)
+
+
+def test_an_exported_forest_predicts_what_it_did():
+    x = np.random.default_rng(0).integers(0, 5, (300, 6)).astype(np.float32) / 3
+    y = x[:200, 0] * x[:200, 1] + 3.0
+    exported = trees.from_forest(Forest(20, 2, 4).fit(x[:200], y))
+    assert trees.predict(exported, x) == pytest.approx(forest_predictions(x[:200], y, x, 20, 2, [4], 0)[0])
 
 
 def test_the_index_gives_the_min_max_similarity(sample):

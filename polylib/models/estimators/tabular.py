@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -14,6 +14,7 @@ from polylib.features.table import Features
 from polylib.models.classical import CLASSICAL, column_medians
 from polylib.models.estimators import trees
 from polylib.models.estimators.protocol import Estimate, Settings
+from polylib.models.forest import Forest
 from polylib.models.sample import Arrays, Rows, Sample
 
 Matrix = NDArray[np.float32]
@@ -117,6 +118,9 @@ def _trees(name: str, export: Callable[[Any], Arrays], **member_settings: Any) -
 # With the fingerprint there are more columns than in the paper's ridge, which takes a stronger penalty.
 _PENALTIES = [*CLASSICAL["ridge"].candidates, {"alpha": 300.0}, {"alpha": 1000.0}]
 RIDGE = Tabular(_PENALTIES, CLASSICAL["ridge"].build, _export_ridge, _predict_ridge)
-RANDOM_FOREST = _trees("random-forest", trees.from_forest, n_estimators=20)
+RANDOM_FOREST = replace(
+    _trees("random-forest", trees.from_forest, n_estimators=20),
+    build=lambda settings, seed: Forest(**settings, seed=seed),
+)
 XGBOOST = _trees("xgboost", trees.from_xgboost, n_estimators=100, learning_rate=0.15)
 LIGHTGBM = _trees("lightgbm", trees.from_lightgbm, n_estimators=100, learning_rate=0.15)

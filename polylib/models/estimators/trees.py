@@ -1,4 +1,4 @@
-"""Decision trees of three libraries as one set of arrays, which predicts without any of them."""
+"""Decision trees as one set of arrays, which predicts without the library that grew them."""
 
 import json
 from collections.abc import Iterable
@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polylib.jit import kernel
+from polylib.models.forest import Forest
 from polylib.models.sample import Arrays
 
 # A tree is (column, value, left, right) for each node. A row goes left if its cell is at most the value;
@@ -15,12 +16,12 @@ from polylib.models.sample import Arrays
 Tree = tuple[Any, Any, Any, Any]
 
 
-def from_forest(forest: Any) -> Arrays:
-    trees = [member.tree_ for member in forest.estimators_]
-    values = [np.where(t.children_left < 0, t.value.ravel() / len(trees), t.threshold) for t in trees]
-    return _pack(
-        ((t.feature, v, t.children_left, t.children_right) for t, v in zip(trees, values, strict=True)), 0.0
-    )
+def from_forest(forest: Forest) -> Arrays:
+    def convert(columns: NDArray, thresholds: NDArray, lower: NDArray, means: NDArray) -> Tree:
+        values = np.where(columns < 0, means / len(forest.trees), thresholds)
+        return columns, values, np.where(columns < 0, -1, lower), lower + 1
+
+    return _pack((convert(*tree) for tree in forest.trees), 0.0)
 
 
 def from_xgboost(model: Any) -> Arrays:

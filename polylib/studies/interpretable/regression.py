@@ -8,9 +8,9 @@ from scipy.stats import rankdata
 from sklearn.model_selection import KFold
 
 from polylib.models.classical import CLASSICAL, Settings, column_medians
+from polylib.models.forest import forest_predictions
 from polylib.models.sample import Arrays, Rows
 from polylib.studies.fits import Problem
-from polylib.studies.forest import forest_predictions
 
 Matrix = NDArray[np.float32]
 

@@ -10,6 +10,8 @@ split a node equally well both choose among them at random, but not with the sam
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +25,31 @@ _ROW_BITS, _COLUMN_SHIFT = np.uint64(24), np.uint64(48)
 _ROW = np.uint64(2**24 - 1)
 
 
+@dataclass
+class Forest:
+    """Each of its `trees` is what `_grow` gives, in the target's unit."""
+
+    n_estimators: int
+    min_samples_leaf: int = 1
+    max_depth: int | None = None
+    seed: int = 0
+
+    def fit(self, x: NDArray[np.float32], y: NDArray[np.float64]) -> Self:
+        x, floors = np.ascontiguousarray(x), x.min(axis=0)
+        cells = _sorted_cells(x, floors)
+        # Whole-number targets add up exactly in any order, so that equally good splits tie exactly.
+        step = (np.ptp(y) or 1.0) * len(y) ** 2 / 2.0**61
+        whole = np.rint((y - y.min()) / step).astype(np.int64)
+        limits, random = (self.min_samples_leaf, self.max_depth or len(y)), np.random.RandomState(self.seed)
+        self.trees = []
+        for tree_seed in random.randint(np.iinfo(np.int32).max, size=self.n_estimators):
+            random.seed(tree_seed)
+            weights = np.bincount(random.randint(0, len(y), len(y)), minlength=len(y))
+            columns, thresholds, children, means = _grow(x, cells, floors, whole, weights, *limits, tree_seed)
+            self.trees.append((columns, thresholds, children, y.min() + means * step))
+        return self
+
+
 def forest_predictions(
     x: NDArray[np.float32],
     y: NDArray[np.float64],
@@ -33,22 +60,11 @@ def forest_predictions(
     seed: int,
 ) -> NDArray[np.float64]:
     """The forest's predictions under each depth limit: (depths, queries)."""
-    floors = x.min(axis=0)
-    cells = _sorted_cells(x, floors)
-
-    # Whole-number targets add up exactly in any order, so that equally good splits tie exactly.
-    step = (np.ptp(y) or 1.0) * len(y) ** 2 / 2.0**61
-    whole = np.rint((y - y.min()) / step).astype(np.int64)
-    limits = np.array([len(y) if depth is None else depth for depth in depths])
-    totals = np.zeros((len(depths), len(queries)))
-    x, queries = np.ascontiguousarray(x), np.ascontiguousarray(queries)
-    random = np.random.RandomState(seed)
-    for tree_seed in random.randint(np.iinfo(np.int32).max, size=trees):
-        random.seed(tree_seed)
-        weights = np.bincount(random.randint(0, len(y), len(y)), minlength=len(y))
-        tree = _grow(x, cells, floors, whole, weights, min_leaf, limits.max(), tree_seed)
+    limits = np.array([depth or len(y) for depth in depths])
+    totals, queries = np.zeros((len(depths), len(queries))), np.ascontiguousarray(queries)
+    for tree in Forest(trees, min_leaf, int(limits.max()), seed).fit(x, y).trees:
         _add_predictions(*tree, queries, limits, totals)
-    return y.min() + totals * step / trees
+    return totals / trees
 
 
 def _sorted_cells(x: NDArray[np.float32], floors: NDArray[np.float32]) -> NDArray[np.uint64]:
@@ -150,7 +166,7 @@ def _grow(
         pending.append((nodes, depth + 1, 3 * path, rows[low], cells[:middle]))
         pending.append((nodes + 1, depth + 1, 3 * path + 1, rows[~low], cells[middle:]))
         nodes += 2
-    return columns, thresholds, children, means
+    return columns[:nodes], thresholds[:nodes], children[:nodes], means[:nodes]
 
 
 @kernel
