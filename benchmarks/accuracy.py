@@ -8,6 +8,7 @@ random folds and with held-out clusters. Two more seeds confirm the accuracy.
 
 import argparse
 import json
+import re
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
@@ -36,6 +37,7 @@ SETS = {
     "tg": ("tg", "Exp_Tg(K)", 42),
 }
 OTHER_SEEDS = (2, 3)
+BLOCKS_ONLY = re.compile(r"\*(C\(=[OS]\)|[CNO]|-?c1(ccc|sc)\(cc1\))+\*")  # as canonical units spell them
 
 
 def labels(name):
@@ -70,9 +72,9 @@ def extrapolation(name):
     labelled = labels(name)
     ids = np.array(labelled.structures.ids.to_pylist())
     short = np.isin(ids, identify(polylib.enumerate_chains(4).smiles).ids.to_pylist())
-    return {"trained": int(short.sum()), "tested": int((~short).sum())} | validate(
-        labelled.sample(), 1, [(np.flatnonzero(short), np.flatnonzero(~short))]
-    )
+    chains = [bool(BLOCKS_ONLY.fullmatch(unit)) for unit in labelled.structures.psmiles.to_pylist()]
+    fold = np.flatnonzero(short), np.flatnonzero(~short & chains)
+    return {"trained": len(fold[0]), "tested": len(fold[1])} | validate(labelled.sample(), 1, [fold])
 
 
 def show(label, figures):

@@ -25,6 +25,8 @@ async def serve(workers: int) -> None:
     dask.config.set(
         {
             "temporary-directory": str(scratch),
+            # Or a worker that is restarting 15 s after an earlier crash is given up for good.
+            "distributed.deploy.lost-worker-timeout": "1000d",
             "distributed.scheduler.allowed-failures": 1,
             "distributed.scheduler.http.routes": [],
             "distributed.worker.http.routes": [],

@@ -82,10 +82,10 @@ def test_mistakes_name_the_fix(arguments, message):
         run(*arguments)
 
 
-def test_options_that_do_not_go_together(stock):
+def test_options_that_do_not_go_together(cli, stock):
     assert "does not go with" in run("--monomers", stock, "--blocks", 4, code=2).stderr
     assert "need --monomers" in run("--reaction", "romp", code=2).stderr
-    assert "overwrite" in run("--monomers", stock, "--output", stock, code=1).stderr
+    assert "overwrite" in cli("enumerate", "--monomers", stock, "--output", stock, code=1).stderr
     assert stock.read_text() == STOCK
 
 
