@@ -55,10 +55,11 @@ def daily(store, sample, size, fixed):
     print(f"Report: {seconds:.1f} s, {page.stat().st_size / 1e6:.1f} MB")
     print(f"Suggest: {measure(POLYSCREEN, 'suggest', '--store', store).seconds:.1f} s")
     print(f"Unchanged: {(screen(store, *pools)[0].seconds - fixed) / first:.1%} of the first run")
-    pools.append(sample(size, size + size // 100))
-    print(f"With a file of 1% more: {(screen(store, *pools)[0].seconds - fixed) / first:.1%}", flush=True)
-    pools = [sample(0, size + size // 50)]
-    print(f"With 1% more in the same file: {(screen(store, *pools)[0].seconds - fixed) / first:.1%}")
+    more = size + size // 100
+    pools = [sample(0, more)]
+    print(f"With 1% more at the end of the file: {(screen(store, *pools)[0].seconds - fixed) / first:.1%}")
+    pools.append(sample(more, more + size // 100))
+    print(f"With 1% more in a new file: {(screen(store, *pools)[0].seconds - fixed) / first:.1%}", flush=True)
     with polylib.engine():
         for start in range(2 * size, 2 * size + 100_000, 1_000):
             pools.append(sample(start, start + 1_000))
