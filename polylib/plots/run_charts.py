@@ -120,6 +120,7 @@ def frequency_curves(curves: pd.DataFrame, label: str, measured: Sequence[float]
                 panel.axvspan(start, stop, color=GREY, alpha=0.12, linewidth=0)
         panel.set(title=f"#{rank}", xscale="log", ylabel=label)
         panel.xaxis.set_major_formatter(lambda hertz, _: in_hertz(hertz))
+        panel.locator_params(axis="x", numticks=5)
         if panel is not axes[0]:
             panel.set_ylim(axes[0].get_ylim())
         else:
