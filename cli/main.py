@@ -59,7 +59,7 @@ class _Commands(click.Group):
 @click.option("--store", metavar="DIR", hidden=True)
 def main(store: str | None) -> None:
     """Screen polymer libraries for dielectrics. To see it work, run `polyscreen screen`."""
-    # The libraries make millions of objects and little garbage. Collecting it costs a small command a third.
+    # The libraries make millions of objects and little garbage, so collect rarely, and not at exit.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     if store:  # it may stand before the command as well as after it
