@@ -24,7 +24,7 @@ models: .venv/installed
 	@$(PYTHON) -c 'import sys; sys.exit("polyscreen needs Python 3.11 or later: try make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable .
-	$(BIN)/python -m polylib.tasks.preload
+	$(BIN)/python -m polylib.tasks.jobs.preload
 	@touch $@
 
 .venv/installed-dev: .venv/installed

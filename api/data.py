@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from polylib.storage.datasets import DATASETS, local_copy
+from polylib.storage.public.datasets import DATASETS, local_copy
 
 if TYPE_CHECKING:
     import pandas

@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
+from polylib.api.arguments import listed
 from polylib.errors import PolyscreenError
 from polylib.libraries.blocks import BLOCKS
 from polylib.libraries.chains import chains
-from polylib.storage.tables import Source, open_table
+from polylib.storage.reading.tables import Source, open_table
 
 if TYPE_CHECKING:
     import pandas
 
-T = TypeVar("T")
 _BATCH_ROWS = 1 << 15
 
 
@@ -50,7 +50,7 @@ def chain_batches(
     lengths: int | Iterable[int], blocks: Mapping[str, str], forbidden: Iterable[str | tuple[str, str]]
 ) -> Iterator[pa.Table]:
     """``enumerate_chains`` as a stream, for libraries that outgrow the memory."""
-    return _batches(chains(lengths, blocks, _listed(forbidden)), ("sequence", "smiles"))
+    return _batches(chains(lengths, blocks, listed(forbidden)), ("sequence", "smiles"))
 
 
 def monomer_batches(
@@ -64,15 +64,11 @@ def monomer_batches(
         texts = table.read().cells[table.structure].drop_null().to_pylist()
     else:
         texts = [str(monomer).strip() for monomer in monomers]
-    library = Library(texts, _listed(reactions))
+    library = Library(texts, listed(reactions))
     if next(iter(library), None) is None:
         reasons = "".join(f"\n  {text[:80]}: {why}" for text, why in islice(library.unused.items(), 10))
         raise PolyscreenError(f"These monomers make no linear polymer by the chosen reactions.{reasons}")
     return _batches(iter(library), Candidate._fields), library.unused
-
-
-def _listed(values: Iterable[T]) -> Iterable[T | str]:
-    return [values] if isinstance(values, str) else values
 
 
 def _batches(rows: Iterator[tuple[str | None, ...]], names: Sequence[str]) -> Iterator[pa.Table]:

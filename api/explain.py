@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
@@ -10,17 +9,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from polylib.api.arguments import StoreLocation, listed
+from polylib.api.arguments import Names, StoreLocation, listed
 from polylib.api.predict import DEFAULT_FREQUENCY, predict
 from polylib.errors import PolyscreenError
 from polylib.explaining.effects import REFERENCE, feature_effects, group_effects
+from polylib.features.periodic.feature_set import periodic_features
 from polylib.identity.polymers import Polymers, identify
 from polylib.models.model import Model
-from polylib.storage import quantities
-from polylib.storage.exports import check_output, replacing
 from polylib.storage.labels import training_labels
-from polylib.storage.models import current_cards, find_card, load_model
+from polylib.storage.models import load_properties
+from polylib.storage.reading import quantities
 from polylib.storage.store import Store
+from polylib.storage.writing.outputs import check_output, replacing
 
 MAX_ATOMS = 250
 _NEIGHBOURS = 5
@@ -56,7 +56,7 @@ class Explanation:
 
 def explain(
     structure: str,
-    properties: str | Iterable[str] = (),
+    properties: Names = (),
     frequency: float | str = DEFAULT_FREQUENCY,
     *,
     store: StoreLocation = None,
@@ -67,9 +67,7 @@ def explain(
         raise PolyscreenError(f"{structure[:200]!r}: {reason}.")
     if (atoms := len(polymer.graphs()[0])) > MAX_ATOMS:
         raise PolyscreenError(f"This unit has {atoms:,} atoms, and `explain` takes at most {MAX_ATOMS}.")
-    psmiles, cards = polymer.psmiles[0].as_py(), current_cards(store)
-    chosen = dict.fromkeys(name.lower() for name in listed(properties) or cards)
-    models = [load_model(store, find_card(cards, name)) for name in chosen]
+    psmiles, models = polymer.psmiles[0].as_py(), load_properties(store, listed(properties))
     names = [model.card.name for model in models]
 
     own, reference = (predict([text], names, hertz, store=store) for text in (psmiles, REFERENCE))
@@ -105,7 +103,7 @@ def explain(
 def _neighbours(store: Store, model: Model, polymer: Polymers, hertz: float) -> pd.DataFrame:
     """Each with its label at the measured frequency that is closest to the one asked for."""
     labels = training_labels(store, model.card).to_pandas()
-    similarities = model.ensemble.domain.similarities(model.featurize(polymer)["periodic"])[0]
+    similarities = model.ensemble.domain.similarities(periodic_features(polymer))[0]
     everyone = pd.DataFrame({"polymer_id": model.training_ids, "similarity": similarities.round(4)})
     closest = labels.sort_values(
         "frequency_hz", key=lambda measured: abs(np.log(measured / hertz)), kind="stable"

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
-from polylib.api.arguments import StoreLocation, Structures, listed, structure_batches
-from polylib.features.sets import feature_set
+from polylib.api.arguments import Names, StoreLocation, Structures, listed, structure_batches
 from polylib.identity.polymers import identify
-from polylib.storage.models import current_cards, find_card, load_model
-from polylib.storage.quantities import frequency
+from polylib.models.model import Model, featurize
+from polylib.storage.models import load_properties
+from polylib.storage.reading.quantities import frequency
 from polylib.storage.schemas import predictions_table
 from polylib.storage.store import Store
 
@@ -24,7 +24,7 @@ DEFAULT_FREQUENCY = 100.0  # Hz
 
 def predict(
     structures: Structures,
-    properties: str | Iterable[str] = (),
+    properties: Names = (),
     frequencies: float | str | Iterable[float | str] = (),
     *,
     column: str | None = None,
@@ -41,27 +41,31 @@ def predict(
 
 def prediction_batches(
     structures: Structures,
-    properties: str | Iterable[str],
+    properties: Names,
     frequencies: float | str | Iterable[float | str],
     column: str | None,
     store: StoreLocation,
 ) -> Iterator[pa.Table]:
-    cards = current_cards(Store(store))
-    chosen = dict.fromkeys(name.lower() for name in listed(properties) or cards)
-    models = [load_model(Store(store), find_card(cards, name)) for name in chosen]
+    models = load_properties(Store(store), listed(properties))
     hertz = list(dict.fromkeys(map(frequency, listed(frequencies)))) or [DEFAULT_FREQUENCY]
-    feature_sets = {name for model in models for name in model.card.feature_versions}
     for texts in structure_batches(structures, column):
-        polymers = identify(texts)
-        accepted, rejected = np.flatnonzero(polymers.accepted), np.flatnonzero(~polymers.accepted)
-        usable = polymers.take(accepted)
-        features = {name: feature_set(name).compute(usable) for name in feature_sets}
-        tables = [predictions_table(model, usable.ids, features, hertz) for model in models]
-        inputs = np.concatenate(
-            [*(accepted.repeat(len(table) // max(len(accepted), 1)) for table in tables), rejected]
-        )
-        tables.append(pa.table({"reason": polymers.reasons.take(rejected)}))
-        table = pa.concat_tables(tables, promote_options="default").add_column(
-            0, "input", pa.array(texts, pa.string()).take(inputs)
-        )
-        yield table.take(np.argsort(inputs, kind="stable"))
+        yield _predicted(texts, models, hertz)
+
+
+def _predicted(texts: list[str | None], models: Sequence[Model], hertz: Sequence[float]) -> pa.Table:
+    """Each polymer is predicted once, however often the texts repeat it."""
+    polymers = identify(texts)
+    accepted, rejected = np.flatnonzero(polymers.accepted), np.flatnonzero(~polymers.accepted)
+    places = polymers.ids.take(accepted).dictionary_encode().indices.to_numpy()
+    distinct = polymers.take(accepted[np.unique(places, return_index=True)[1]])
+    features, tables, inputs = featurize(models, distinct), [], []
+    for model in models:
+        rows_each = len(hertz) if model.card.frequency_range_hz else 1
+        rows = (rows_each * places[:, None] + np.arange(rows_each)).ravel()
+        tables.append(predictions_table(model, distinct.ids, features, hertz).take(rows))
+        inputs.append(accepted.repeat(rows_each))
+    tables.append(pa.table({"reason": polymers.reasons.take(rejected)}))
+    owners = np.concatenate([*inputs, rejected])
+    order = np.argsort(owners, kind="stable")
+    table = pa.concat_tables(tables, promote_options="default").take(order)
+    return table.add_column(0, "input", pa.array(texts, pa.string()).take(owners[order]))

@@ -8,7 +8,7 @@ from pathlib import Path
 from polylib.api.train import fit_targets
 from polylib.errors import PolyscreenError
 from polylib.models.labels import Labelled
-from polylib.storage.builtin import BUILTIN
+from polylib.storage.public.builtin import BUILTIN
 
 
 def refit_builtin(

@@ -7,11 +7,11 @@ from polylib.api.arguments import StoreLocation
 from polylib.models.card import Card
 from polylib.plots.report import report_page
 from polylib.storage.catalog import Catalog
-from polylib.storage.exports import check_output, replacing
-from polylib.storage.queries import query
 from polylib.storage.runs import find_run
+from polylib.storage.sql.queries import query
+from polylib.storage.sql.summaries import summary_queries
 from polylib.storage.store import Store
-from polylib.storage.summaries import summary_queries
+from polylib.storage.writing.outputs import check_output, replacing
 
 
 def report(output: str | Path | None = None, *, run: str | None = None, store: StoreLocation = None) -> Path:

@@ -14,9 +14,9 @@ from polylib.features.sets import feature_set
 from polylib.features.table import Features
 from polylib.identity.polymers import Polymers, identify
 from polylib.models.card import Provenance
-from polylib.models.estimators.tabular import describe_columns, design
+from polylib.models.estimators.matrix import describe_columns, design
 from polylib.models.labels import merge_labels
-from polylib.models.model import Model
+from polylib.models.model import Model, featurize
 from polylib.models.options import ModelOptions
 from polylib.models.training import train
 
@@ -31,13 +31,18 @@ class PolymerFeaturizer(TransformerMixin, BaseEstimator):
         self.columns_ = describe_columns(self._featurize(X))
         return self
 
+    def fit_transform(self, X: ArrayLike, y: Any = None, **fit_params: Any) -> NDArray[np.float32]:
+        features = self._featurize(X)
+        self.columns_ = describe_columns(features)
+        return design(features, self.columns_)
+
     def transform(self, X: ArrayLike) -> NDArray[np.float32]:
         check_is_fitted(self)
         return design(self._featurize(X), self.columns_)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         keys = (f"key_{key:08x}" for key in self.columns_["vocabulary"])
-        return np.array([*feature_set(self.features).descriptor_names, *keys], object)
+        return np.array([*feature_set(self.features).meanings, *keys], object)
 
     def _featurize(self, X: ArrayLike) -> Features:
         return feature_set(ModelOptions(self.features).features).compute(_polymers(X))
@@ -62,7 +67,7 @@ class PolymerRegressor(RegressorMixin, BaseEstimator):
     def predict(self, X: ArrayLike, return_std: bool = False) -> np.ndarray | tuple[np.ndarray, np.ndarray]:
         """The standard deviation is the calibrated one."""
         check_is_fitted(self)
-        predicted = self.model_.predict(self.model_.featurize(_polymers(X)))
+        predicted = self.model_.predict(featurize([self.model_], _polymers(X)))
         return (predicted.value, predicted.sigma) if return_std else predicted.value
 
 

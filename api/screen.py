@@ -16,12 +16,12 @@ from polylib.errors import PolyscreenError
 from polylib.libraries.blocks import BLOCKS
 from polylib.screening.recipe import DEFAULT_RECIPE
 from polylib.storage.models import current_cards, find_card
-from polylib.storage.recipes import read_recipe
+from polylib.storage.reading.recipes import read_recipe
+from polylib.storage.reading.tables import Source, Table, open_table
 from polylib.storage.runs import Run
 from polylib.storage.store import Store
-from polylib.storage.tables import Source, Table, open_table
-from polylib.tasks.engine import engine
-from polylib.tasks.parcels import Parcel
+from polylib.tasks.engine.parcels import Parcel
+from polylib.tasks.engine.start import engine
 
 if TYPE_CHECKING:
     import pandas

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from polylib.api.arguments import StoreLocation
-from polylib.storage.queries import query as run_query
+from polylib.storage.sql.queries import query as run_query
 from polylib.storage.store import Store
 
 if TYPE_CHECKING:

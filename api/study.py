@@ -11,25 +11,25 @@ from pathlib import Path
 import pandas as pd
 import pyarrow.compute as pc
 
-from polylib.api.arguments import StoreLocation, Structures, listed, structure_batches
-from polylib.api.train import Names, read_targets
+from polylib.api.arguments import Names, StoreLocation, Structures, listed, structure_batches
+from polylib.api.targets import read_targets
 from polylib.errors import PolyscreenError
 from polylib.models.labels import Labelled
 from polylib.models.options import ModelOptions
-from polylib.storage.builtin import BUILTIN
-from polylib.storage.datasets import local_copy, locate
-from polylib.storage.measurements import Selection
+from polylib.storage.public.builtin import BUILTIN
+from polylib.storage.public.datasets import local_copy, locate
+from polylib.storage.reading.measurements import Selection
+from polylib.storage.reading.tables import Source, open_table
 from polylib.storage.store import Store
 from polylib.storage.studies import page_path
-from polylib.storage.tables import Source, open_table
 from polylib.studies.four_block.definition import four_block_study
 from polylib.studies.frequency import protocol as spectral
 from polylib.studies.frequency.definition import frequency_study
 from polylib.studies.interpretable.own_table import table_study
 from polylib.studies.interpretable.protocol import QUICK, Protocol
 from polylib.studies.study import Study
-from polylib.tasks.engine import engine
-from polylib.tasks.parcels import Parcel
+from polylib.tasks.engine.parcels import Parcel
+from polylib.tasks.engine.start import engine
 
 Definition = Callable[..., Study]  # of a name and a `Spread`
 _LONGEST_NAME = 80
@@ -92,7 +92,7 @@ def study(
     with engine(workers, scheduler):
         from polylib.flows.study import study_flow
 
-        tables = study_flow(Parcel(lambda spread: definition(name, spread=spread)), listed(only), store.url)
+        tables = study_flow(Parcel(partial(definition, name)), listed(only), store.url)
     return StudyResult(name, store.locate(page_path(name)), tables)
 
 

@@ -16,12 +16,12 @@ from polylib.identity.polymers import identify
 from polylib.screening.gain import contenders, diverse_batch, expected_gain, value_to_beat
 from polylib.screening.synthesis import synthetic_accessibility
 from polylib.storage.catalog import Catalog
-from polylib.storage.database import name, text
 from polylib.storage.models import current_cards
-from polylib.storage.queries import query, stream
 from polylib.storage.runs import Run, find_run
-from polylib.storage.selection import interval_columns, meets
-from polylib.storage.shortlists import with_inputs
+from polylib.storage.sql.database import name, text
+from polylib.storage.sql.queries import query, stream
+from polylib.storage.sql.selection import interval_columns, meets
+from polylib.storage.sql.shortlists import with_inputs
 from polylib.storage.store import Store
 
 if TYPE_CHECKING:

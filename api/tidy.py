@@ -1,8 +1,6 @@
 """Remove old runs, and compact the store."""
 
-from collections.abc import Iterable
-
-from polylib.api.arguments import StoreLocation, listed
+from polylib.api.arguments import Names, StoreLocation, listed
 from polylib.errors import PolyscreenError
 from polylib.storage.catalog import Catalog
 from polylib.storage.damage import damaged_parts, drop_damaged, drop_damaged_study_tables
@@ -13,7 +11,7 @@ from polylib.storage.upkeep import compact_shards, drop_runs, sweep
 
 
 def tidy(
-    remove: str | Iterable[str] = (),
+    remove: Names = (),
     *,
     keep: int | None = None,
     compact: bool = False,

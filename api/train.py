@@ -2,36 +2,26 @@
 
 from __future__ import annotations
 
-import hashlib
-import re
-import sys
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from polylib.api.arguments import StoreLocation, listed
-from polylib.errors import PolyscreenError
-from polylib.models.card import Provenance
-from polylib.models.labels import Labelled
+from polylib.api.arguments import Names, StoreLocation, listed
+from polylib.api.targets import Target, read_and_report, read_targets
 from polylib.models.metrics import summarize
 from polylib.models.model import Model
 from polylib.models.options import ModelOptions
 from polylib.storage.labels import save_labels
-from polylib.storage.measurements import Selection, read_labels
 from polylib.storage.models import save_model
+from polylib.storage.reading.measurements import Selection
+from polylib.storage.reading.tables import Source, open_table
 from polylib.storage.store import Store
-from polylib.storage.tables import Source, open_table
-from polylib.tasks.engine import engine
-from polylib.tasks.parcels import Parcel
+from polylib.tasks.engine.parcels import Parcel
+from polylib.tasks.engine.start import engine
 
 if TYPE_CHECKING:
     import pandas
-
-Names = str | Iterable[str]
-Target = tuple[Provenance, Labelled, ModelOptions]
-_SHOWN_CONFLICTS = 3
 
 
 def train(
@@ -90,11 +80,8 @@ def evaluate(
 ) -> pandas.DataFrame:
     """Nested cross-validation: a row for each target, with ``r2, rmse, mae, coverage`` and more."""
     options, targets = ModelOptions(features, estimator, seed, minimum=minimum), listed(target)
-    labels = read_labels(
-        open_table(data, column), targets, Selection(listed(where), frequency_column, frequency_unit)
-    )
-    for heading, labelled in zip(targets, labels, strict=True):
-        _report(heading, labelled)
+    selection = Selection(listed(where), frequency_column, frequency_unit)
+    labels = read_and_report(open_table(data, column), targets, selection)
     with engine(workers, scheduler):
         from polylib.flows.train import evaluate_flow
 
@@ -112,57 +99,8 @@ def evaluate(
     return pa.Table.from_pylist(rows).to_pandas()
 
 
-def read_targets(
-    data: Source,
-    targets: Sequence[str],
-    names: Sequence[str],
-    units: Sequence[str],
-    column: str | None,
-    selection: Selection,
-    options: ModelOptions,
-) -> list[Target]:
-    """Names default to the targets', and units to what their headers give in brackets."""
-    if not targets or len(names) not in (0, len(targets)) or len(units) not in (0, len(targets)):
-        raise PolyscreenError(
-            "Give at least one --target, and --name and --unit either for each or for none."
-        )
-    headers = [re.fullmatch(r"(?s)(.*?)\s*(?:[(\[]([^()\[\]]*)[)\]])?\s*", target) for target in targets]
-    names = names or [re.sub(r"\W+", "_", header[1]).strip("_") for header in headers if header]
-    units = units or [header[2] or "" for header in headers if header]
-    if len({name.lower() for name in names}) < len(names):
-        raise PolyscreenError(
-            f"The properties need names that differ in more than letter case: {', '.join(names)}."
-        )
-    table = open_table(data, column)
-    sha256 = hashlib.sha256(table.path.read_bytes()).hexdigest() if table.path else ""
-    source = table.path.name if table.path and data != "-" else table.name
-    note = f"Rows where {' and '.join(selection.where)}." if selection.where else ""
-    provenances = [
-        Provenance(*own, source, sha256, note=note) for own in zip(names, targets, units, strict=True)
-    ]
-    labels = read_labels(table, targets, selection)
-    for target, labelled in zip(targets, labels, strict=True):
-        _report(target, labelled)
-    return [(provenance, labelled, options) for provenance, labelled in zip(provenances, labels, strict=True)]
-
-
 def fit_targets(targets: Sequence[Target], workers: int | None, scheduler: str | None) -> list[Model]:
     with engine(workers, scheduler):
         from polylib.flows.train import train_flow
 
         return train_flow(Parcel(targets))
-
-
-def _report(target: str, labelled: Labelled) -> None:
-    lines = [f"{target}: {len(labelled.values):,} labels of {len(labelled.structures):,} polymers."]
-    for reason, count in Counter(reason for _, reason in labelled.dropped).most_common():
-        rows = [str(row) for row, why in labelled.dropped if why == reason]
-        lines.append(f"  Dropped {count:,} (row {', '.join(rows[:8])}{', ...' * (count > 8)}): {reason}")
-    if labelled.conflicts:
-        lines.append(
-            f"  {len(labelled.conflicts):,} have conflicting labels, and take their median. The widest:"
-        )
-    for conflict in labelled.conflicts[:_SHOWN_CONFLICTS]:
-        spread = f"{min(conflict.values):g} to {max(conflict.values):g}"
-        lines.append(f"    {conflict.psmiles}: {spread} in rows {', '.join(map(str, conflict.rows[:8]))}")
-    print(*lines, sep="\n", file=sys.stderr)

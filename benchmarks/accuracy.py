@@ -22,10 +22,10 @@ from polylib.models.metrics import accuracy, summarize
 from polylib.models.options import ModelOptions
 from polylib.models.splits import folds
 from polylib.models.training import cross_validate
-from polylib.storage.datasets import locate
-from polylib.storage.measurements import Selection, read_labels
-from polylib.storage.tables import open_table
-from polylib.tasks.spreading import over_dask
+from polylib.storage.public.datasets import locate
+from polylib.storage.reading.measurements import Selection, read_labels
+from polylib.storage.reading.tables import open_table
+from polylib.tasks.engine.spreading import over_dask
 
 SETS = {
     "bandgap": ("four-block", "HSE Band Gap (eV)", 42),

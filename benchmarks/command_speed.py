@@ -22,7 +22,7 @@ from screen_speed import on_every_core, time_floor
 import polylib
 from polylib.features.sets import FEATURE_SETS
 from polylib.models.estimators import ESTIMATORS
-from polylib.storage.datasets import locate
+from polylib.storage.public.datasets import locate
 
 ROWS = 40_000
 PET = "*OCCOC(=O)c1ccc(cc1)C(=O)*"

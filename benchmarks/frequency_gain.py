@@ -12,7 +12,7 @@ from polylib.models.metrics import accuracy
 from polylib.models.options import ModelOptions
 from polylib.models.splits import folds
 from polylib.models.training import cross_validate
-from polylib.storage.builtin import BUILTIN
+from polylib.storage.public.builtin import BUILTIN
 
 METHODS = {"paper": ("hierarchical", "gpr"), "default": ("periodic", "auto")}
 

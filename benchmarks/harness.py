@@ -12,8 +12,8 @@ from tempfile import TemporaryFile
 import numpy as np
 import psutil
 
-from polylib.storage.datasets import locate
-from polylib.storage.tables import open_table
+from polylib.storage.public.datasets import locate
+from polylib.storage.reading.tables import open_table
 
 POLYSCREEN = str(Path(sys.executable).with_name("polyscreen"))
 WORKERS = os.cpu_count()

@@ -16,8 +16,8 @@ import pyarrow.parquet as pq
 
 from polylib.libraries.blocks import as_smiles
 from polylib.libraries.chains import chains
-from polylib.storage.datasets import locate
-from polylib.storage.tables import open_table
+from polylib.storage.public.datasets import locate
+from polylib.storage.reading.tables import open_table
 
 
 def report(label: str, counts: Iterable[int]) -> None:

@@ -17,7 +17,7 @@ import pyarrow.parquet as pq
 from harness import POLYSCREEN, WORKERS, measure
 
 import polylib
-from polylib.storage.datasets import locate
+from polylib.storage.public.datasets import locate
 
 SERIAL_STAGES = ("verify", "read", "deduplicate")
 TOP = "SELECT psmiles, eps_dft FROM candidates WHERE bandgap >= 3.5 ORDER BY eps_dft DESC LIMIT 100"

@@ -24,10 +24,10 @@ from threadpoolctl import threadpool_limits
 
 import polylib
 from polylib.features.capped import DESCRIPTOR_NAMES
-from polylib.models.classical import CLASSICAL
-from polylib.storage.datasets import locate
-from polylib.storage.quantities import numbers
-from polylib.storage.tables import open_table
+from polylib.models.estimators.tabular.classical import CLASSICAL
+from polylib.storage.public.datasets import locate
+from polylib.storage.reading.quantities import numbers
+from polylib.storage.reading.tables import open_table
 
 RDLogger.DisableLog("rdApp.*")
 MORGAN = rdFingerprintGenerator.GetMorganGenerator(radius=2, fpSize=1024)

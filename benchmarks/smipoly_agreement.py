@@ -10,8 +10,8 @@ import pandas as pd
 from polylib.identity.polymers import identify
 from polylib.libraries.monomers import Library
 from polylib.libraries.reactions import ALTERNATING, REACTIONS
-from polylib.storage.datasets import locate
-from polylib.storage.tables import open_table
+from polylib.storage.public.datasets import locate
+from polylib.storage.reading.tables import open_table
 
 
 def with_ids(frame: pd.DataFrame, column: str) -> pd.DataFrame:

@@ -14,9 +14,9 @@ from sklearn.metrics import r2_score
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from threadpoolctl import threadpool_limits
 
-from polylib.models.classical import CLASSICAL
+from polylib.models.estimators.tabular.classical import CLASSICAL
 from polylib.spread import serial
-from polylib.storage.datasets import locate
+from polylib.storage.public.datasets import locate
 from polylib.studies.fits import Fits
 from polylib.studies.four_block.data import four_block
 from polylib.studies.interpretable.protocol import QUICK, Protocol

@@ -19,9 +19,9 @@ from polylib.models.sample import Rows, Sample, part
 from polylib.models.training import train
 from polylib.screening.gain import contenders, diverse_batch, expected_gain, value_to_beat
 from polylib.screening.recipe import Quantity, Recipe
-from polylib.storage.datasets import locate
-from polylib.storage.measurements import Selection, read_labels
-from polylib.storage.tables import open_table
+from polylib.storage.public.datasets import locate
+from polylib.storage.reading.measurements import Selection, read_labels
+from polylib.storage.reading.tables import open_table
 
 START, BATCH, BEST_SHARE = 30, 10, 0.02
 RECIPE = Recipe("replay", "", (Quantity("y", "y"),), (), "y", highest_first=True)

@@ -12,7 +12,7 @@ import numpy as np
 from harness import POLYSCREEN, measure, structures
 
 import polylib
-from polylib.storage.datasets import locate
+from polylib.storage.public.datasets import locate
 
 with TemporaryDirectory() as folder:
     large = Path(folder) / "large.csv"

@@ -13,7 +13,7 @@ def command(names: tuple[str, ...], fetch: bool, format: str) -> None:
     """List the public data sets, or download them."""
     from polylib.api.data import dataset_table
     from polylib.cli.output import emit
-    from polylib.storage import datasets
+    from polylib.storage.public import datasets
 
     table = dataset_table(names)
     if fetch:

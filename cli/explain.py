@@ -13,6 +13,17 @@ if TYPE_CHECKING:
     from polylib.api.explain import Explanation
 
 _SHOWN = 6
+_COLUMNS = [
+    "property",
+    "kind",
+    "name",
+    "place",
+    "effect",
+    "value",
+    "polyethylene",
+    "similarity",
+    "frequency_hz",
+]
 
 
 @click.command("explain")
@@ -52,18 +63,7 @@ def command(
             why.features.assign(kind="feature", name=why.features["feature"]),
             why.neighbours.assign(kind="neighbour", name=why.neighbours["psmiles"]),
         ]
-        columns = [
-            "property",
-            "kind",
-            "name",
-            "place",
-            "effect",
-            "value",
-            "polyethylene",
-            "similarity",
-            "frequency_hz",
-        ]
-        emit(pa.Table.from_pandas(pd.concat(parts, ignore_index=True)[columns]), format)
+        emit(pa.Table.from_pandas(pd.concat(parts, ignore_index=True)[_COLUMNS]), format)
     for name, note in why.notes.items():
         click.echo(f"No nearest training polymers for {name}. {note}", err=True)
     click.echo(f"The drawings are in {output}", err=True)

@@ -39,7 +39,7 @@ def command(
 
     from polylib.api.sql import MODELS
     from polylib.cli.output import emit
-    from polylib.storage.queries import query
+    from polylib.storage.sql.queries import query
     from polylib.storage.store import Store
 
     if not names:
@@ -51,9 +51,8 @@ def command(
             )
         return
     rows = query(Store(store), "SELECT name, model_id, current, card FROM models").to_pylist()
-    known = {row["name"].lower() if row["current"] else "": row for row in rows} | {
-        row["model_id"]: row for row in rows
-    }
+    known = {row["name"].lower(): row for row in rows if row["current"]}
+    known |= {row["model_id"]: row for row in rows}
     if unknown := [name for name in names if name.lower() not in known]:
         raise PolyscreenError(f"There is no model {unknown[0]!r}. `polyscreen models` lists them.")
     cards = [json.loads(known[name.lower()]["card"]) for name in names]

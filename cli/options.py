@@ -49,7 +49,13 @@ engine_options = _together(
     ),
     click.option("--scheduler", metavar="ADDRESS", help="Use this Dask scheduler and its workers."),
 )
-frequency_options = _together(
+selection_options = _together(
+    click.option(
+        "--where",
+        multiple=True,
+        metavar="CONDITION",
+        help="Keep only rows like 'source=lab' or 'temp<=30'. Repeatable.",
+    ),
     click.option("--frequency-column", metavar="COLUMN", help="Each label's frequency."),
     click.option(
         "--frequency-unit",
@@ -65,14 +71,16 @@ label_options = _together(
         metavar="COLUMN",
         help="A column, or a property of a long table. Repeatable.",
     ),
-    click.option(
-        "--where",
-        multiple=True,
-        metavar="CONDITION",
-        help="Keep only rows like 'source=lab' or 'temp<=30'. Repeatable.",
-    ),
     column_option,
-    frequency_options,
+    selection_options,
+)
+naming_options = _together(
+    click.option(
+        "--name", multiple=True, help="The property's name, for each target.  [default: the target's]"
+    ),
+    click.option(
+        "--unit", multiple=True, help="For each target.  [default: what its header has in brackets]"
+    ),
 )
 model_options = _together(
     choice("--features", FEATURE_SETS, "The feature set."),

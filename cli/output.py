@@ -11,16 +11,10 @@ from typing import Any
 import click
 import pyarrow as pa
 
-from polylib.storage.exports import (
-    TABLE_SUFFIXES,
-    as_json,
-    check_output,
-    csv_text,
-    is_number,
-    plain_cells,
-    write_batches,
-)
 from polylib.storage.store import Store
+from polylib.storage.writing.cells import as_json, is_number, plain_cells
+from polylib.storage.writing.exports import TABLE_SUFFIXES, csv_text, write_batches
+from polylib.storage.writing.outputs import check_output
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # users' text must not steer the terminal
 _WIDEST = 64  # a longer cell pushes its own row to the right, and not every row
@@ -66,12 +60,9 @@ def _shown(cell: Any) -> str:
     if isinstance(cell, bool):
         return str(cell).lower()
     if isinstance(cell, float):
-        return (
-            f"{cell:.3f}"
-            if 0.01 <= abs(cell) < 100 or not cell
-            else f"{cell:.1f}"
-            if 100 <= abs(cell) < 1e6
-            else f"{cell:.3g}"
+        size = abs(cell)
+        return format(
+            cell, ".3f" if 0.01 <= size < 100 or not size else ".1f" if 100 <= size < 1e6 else ".3g"
         )
     return _CONTROL.sub(" ", ", ".join(map(_shown, cell)) if isinstance(cell, list) else str(cell))
 

@@ -20,7 +20,7 @@ def command(
     """List the complete runs, or tidy the store."""
     from polylib.api.sql import RUNS
     from polylib.cli.output import emit
-    from polylib.storage.queries import query
+    from polylib.storage.sql.queries import query
     from polylib.storage.store import Store
 
     if remove or keep or compact or verify:

@@ -5,7 +5,14 @@ from typing import Any
 
 import click
 
-from polylib.cli.options import column_option, engine_options, model_options, store_option
+from polylib.cli.options import (
+    column_option,
+    engine_options,
+    model_options,
+    naming_options,
+    selection_options,
+    store_option,
+)
 from polylib.screening.recipe import DEFAULT_RECIPE
 
 _TRAINING = (
@@ -34,11 +41,8 @@ _TRAINING = (
     "--retrain", metavar="FILE", help="Measurements: when they change, train as `train` does, with:"
 )
 @click.option("--target", multiple=True, metavar="COLUMN", help="The column to learn. Repeatable.")
-@click.option("--name", multiple=True, help="The property's name, for each target.")
-@click.option("--unit", multiple=True, help="For each target.")
-@click.option("--where", multiple=True, metavar="CONDITION", help="Keep only rows like 'source=lab'.")
-@click.option("--frequency-column", metavar="COLUMN", help="Each label's frequency.")
-@click.option("--frequency-unit", metavar="UNIT")
+@naming_options
+@selection_options
 @model_options
 @engine_options
 @store_option

@@ -54,8 +54,8 @@ def command(
     """
     from polylib.api.screen import screen
     from polylib.cli.output import destination
-    from polylib.storage.queries import stream
-    from polylib.storage.shortlists import with_inputs
+    from polylib.storage.sql.queries import stream
+    from polylib.storage.sql.shortlists import with_inputs
     from polylib.storage.store import Store
 
     deliver = destination(output, format, pools, Store(store))
@@ -85,9 +85,9 @@ def _funnel(result: Screened) -> str:
 
 def _print_tables(result: Screened, top: int, store: str | None) -> None:
     from polylib.cli.output import emit
-    from polylib.storage.database import name
-    from polylib.storage.queries import query
-    from polylib.storage.selection import interval_columns
+    from polylib.storage.sql.database import name
+    from polylib.storage.sql.queries import query
+    from polylib.storage.sql.selection import interval_columns
 
     recipe, counts = result.run.recipe, result.run.counts
     columns = ", ".join(map(name, interval_columns(recipe.decisive)))

@@ -23,7 +23,7 @@ def command(query: str, run: str | None, store: str | None, output: Path | None,
     Of the store:  polymers, features, predictions, models, runs
     """
     from polylib.cli.output import destination
-    from polylib.storage.queries import stream
+    from polylib.storage.sql.queries import stream
     from polylib.storage.store import Store
 
     deliver = destination(

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from polylib.cli.options import column_option, engine_options, format_option, frequency_options, store_option
+from polylib.cli.options import column_option, engine_options, format_option, selection_options, store_option
 
 
 @click.command("study")
@@ -15,11 +15,8 @@ from polylib.cli.options import column_option, engine_options, format_option, fr
 @click.option(
     "--part", multiple=True, metavar="COLUMN", help="One of the columns that add up to it. Repeatable."
 )
-@click.option(
-    "--where", multiple=True, metavar="CONDITION", help="Keep only rows like 'temp<=30'. Repeatable."
-)
 @column_option
-@frequency_options
+@selection_options
 @click.option(
     "--pool", metavar="FILE", help="With frequencies: polymers to compare with.  [default: SMiPoly's]"
 )

@@ -4,14 +4,20 @@ from typing import Any
 
 import click
 
-from polylib.cli.options import engine_options, format_option, label_options, model_options, store_option
+from polylib.cli.options import (
+    engine_options,
+    format_option,
+    label_options,
+    model_options,
+    naming_options,
+    store_option,
+)
 
 
 @click.command("train")
 @click.argument("data")
 @label_options
-@click.option("--name", multiple=True, help="The property's name, for each target.  [default: the target's]")
-@click.option("--unit", multiple=True, help="For each target.  [default: what its header has in brackets]")
+@naming_options
 @model_options
 @click.option("--members", type=int, default=32, show_default=True, help="Of the bootstrap ensemble.")
 @engine_options
@@ -25,9 +31,6 @@ def command(format: str, **arguments: Any) -> None:
     from polylib.cli.output import emit
 
     table = pa.Table.from_pandas(train(**arguments))
-    emit(
-        table.select(["name", "model_id", "unit", "polymers", "r2", "rmse", "mae", "coverage"])
-        if format == "table"
-        else table,
-        format,
-    )
+    if format == "table":
+        table = table.select(["name", "model_id", "unit", "polymers", "r2", "rmse", "mae", "coverage"])
+    emit(table, format)

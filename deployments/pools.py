@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 
 from polylib.errors import PolyscreenError
-from polylib.storage.tables import Table, open_table
+from polylib.storage.reading.tables import Table, open_table
 
 QUIET = 5.0  # seconds for which a file must not have changed
 _UNFINISHED = (".part", ".partial", ".filepart", ".crdownload", ".tmp")

@@ -5,14 +5,15 @@ from dataclasses import asdict, fields
 from typing import Any
 
 from polylib.api.arguments import listed
-from polylib.api.train import Target, fit_targets, read_targets
+from polylib.api.targets import Target, read_targets
+from polylib.api.train import fit_targets
 from polylib.deployments.pools import BEING_WRITTEN, being_written
 from polylib.errors import PolyscreenError
 from polylib.models.card import Card
 from polylib.models.options import ModelOptions
 from polylib.storage.labels import save_labels
-from polylib.storage.measurements import Selection
 from polylib.storage.models import current_cards, load_model, save_model, stored_cards
+from polylib.storage.reading.measurements import Selection
 from polylib.storage.store import Store
 
 _READING = ("data", "target", "name", "unit", "where", "column", "frequency_column", "frequency_unit")

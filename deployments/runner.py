@@ -8,7 +8,7 @@ import tempfile
 from typing import Any
 from uuid import UUID
 
-from polylib.tasks.services import follow_parent
+from polylib.tasks.engine.services import follow_parent
 
 PLAN = "POLYSCREEN_SCHEDULE"  # an environment variable, since other users can read a command line
 _POLL = 5  # seconds
@@ -25,6 +25,9 @@ async def serve(name: str, timing: dict[str, Any], now: bool, parameters: dict[s
 
     from polylib.deployments.scheduled import scheduled_screen
 
+    when = (
+        Cron(timing["cron"], timezone=timing["timezone"]) if "cron" in timing else Interval(timing["seconds"])
+    )
     # No limit here, or a run that falls due during another would queue, and the server could not cancel it.
     runner = Runner(query_seconds=_POLL, prefetch_seconds=0, limit=None)
     async with get_client() as client:
@@ -33,9 +36,7 @@ async def serve(name: str, timing: dict[str, Any], now: bool, parameters: dict[s
         deployment = await runner.aadd_flow(
             scheduled_screen,
             name,
-            schedule=Cron(timing["cron"], timezone=timing["timezone"])
-            if "cron" in timing
-            else Interval(timing["seconds"]),
+            schedule=when,
             concurrency_limit=ConcurrencyLimitConfig(
                 limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW
             ),

@@ -25,10 +25,10 @@ from polylib.deployments.timing import read_timing
 from polylib.errors import PolyscreenError
 from polylib.screening.recipe import BUILTIN_RECIPES, DEFAULT_RECIPE
 from polylib.storage.models import current_cards, find_card
-from polylib.storage.recipes import read_recipe
+from polylib.storage.reading.recipes import read_recipe
 from polylib.storage.store import Store, digest
-from polylib.tasks.engine import check_cluster_options, configure_prefect, without_prefect_settings
-from polylib.tasks.services import service
+from polylib.tasks.engine.services import service
+from polylib.tasks.engine.start import check_cluster_options, configure_prefect, without_prefect_settings
 
 _GRACE = 40  # seconds for the runner to cancel a run and pause the deployment
 
@@ -96,13 +96,11 @@ def schedule(
 def _check_recipe(recipe: str, retrain: Mapping[str, Any] | None, store: Store) -> None:
     """Refuse now what would fail tomorrow morning."""
     cards = current_cards(store)
-    if any(
-        provenance.name.lower() not in cards for provenance, _, _ in (targets_of(retrain) if retrain else ())
-    ):
-        if recipe not in BUILTIN_RECIPES and not Path(recipe).is_file():
-            raise PolyscreenError(f"There is no recipe {recipe}.")
-    else:  # otherwise it may name a property that only the first run makes
+    names = [provenance.name.lower() for provenance, _, _ in targets_of(retrain)] if retrain else []
+    if all(name in cards for name in names):  # otherwise it may name a property that only the first run makes
         read_recipe(recipe, partial(find_card, cards))
+    elif recipe not in BUILTIN_RECIPES and not Path(recipe).is_file():
+        raise PolyscreenError(f"There is no recipe {recipe}.")
 
 
 @contextmanager

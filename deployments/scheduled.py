@@ -16,7 +16,7 @@ from polylib.deployments.summary import failure, left_out, summary
 from polylib.errors import PolyscreenError
 from polylib.screening.recipe import BUILTIN_RECIPES, DEFAULT_RECIPE
 from polylib.storage.store import Store
-from polylib.tasks.engine import engine
+from polylib.tasks.engine.start import engine
 
 
 @flow(name="scheduled-screen", persist_result=False)

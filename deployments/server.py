@@ -16,7 +16,7 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from polylib.tasks.services import follow_parent
+from polylib.tasks.engine.services import follow_parent
 
 # The UI may load from and talk to this server alone, and no other page may frame it.
 _POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'none'"
@@ -66,9 +66,8 @@ def serve(home: Path, port: int) -> None:
             await super().main_loop()
 
     app = own_pages_only(create_app(final=True), port)
-    Server(uvicorn.Config(app, log_level="error", headers=[("Content-Security-Policy", _POLICY)])).run(
-        [listener]
-    )
+    config = uvicorn.Config(app, log_level="error", headers=[("Content-Security-Policy", _POLICY)])
+    Server(config).run([listener])
 
 
 if __name__ == "__main__":

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 
 from polylib.storage.catalog import Catalog
-from polylib.storage.changes import previous_run
-from polylib.storage.database import name
-from polylib.storage.queries import query
 from polylib.storage.runs import Run
+from polylib.storage.sql.changes import previous_run
+from polylib.storage.sql.database import name
+from polylib.storage.sql.queries import query
 from polylib.storage.store import Store
 
 _SHOWN = 20

@@ -38,7 +38,5 @@ def read_timing(
         first = next(CronSim(cron, datetime.now(ZoneInfo(timezone))))
     except (CronSimError, StopIteration) as error:
         raise PolyscreenError(f"--cron cannot be {cron!r}. {str(error) or 'It never falls due'}.") from error
-    return {
-        "cron": cron,
-        "timezone": timezone,
-    }, f"at '{cron}' in {timezone}, next on {first:%a %Y-%m-%d %H:%M}"
+    words = f"at '{cron}' in {timezone}, next on {first:%a %Y-%m-%d %H:%M}"
+    return {"cron": cron, "timezone": timezone}, words

@@ -5,7 +5,7 @@ from prefect import flow
 from polylib.storage.locking import writing
 from polylib.storage.store import DamagedPartError, Store
 from polylib.tasks.commit import commit
-from polylib.tasks.parcels import Parcel
+from polylib.tasks.engine.parcels import Parcel
 from polylib.tasks.read import read
 from polylib.tasks.screen import canonicalize, deduplicate, featurize, nominate, predict
 from polylib.tasks.screening_job import Screening

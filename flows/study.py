@@ -6,9 +6,9 @@ import pandas as pd
 from prefect import flow
 
 from polylib.storage.store import Store
-from polylib.tasks.parcels import Parcel
+from polylib.tasks.engine.parcels import Parcel
+from polylib.tasks.engine.workers import check_workers
 from polylib.tasks.study import prepare_study, run_analysis
-from polylib.tasks.verify import check_workers
 
 
 @flow(name="study", validate_parameters=False, persist_result=False)

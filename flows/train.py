@@ -5,9 +5,9 @@ from prefect import flow
 from polylib.models.metrics import HeldOut
 from polylib.models.model import Model
 from polylib.models.options import ModelOptions
-from polylib.tasks.parcels import Parcel
+from polylib.tasks.engine.parcels import Parcel
+from polylib.tasks.engine.workers import check_workers
 from polylib.tasks.train import featurize_labels, fit_model, validate
-from polylib.tasks.verify import check_workers
 
 
 @flow(name="train", validate_parameters=False, persist_result=False)

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from polylib.api.train import evaluate as evaluate
     from polylib.api.train import train as train
     from polylib.deployments.schedule import schedule as schedule
-    from polylib.tasks.engine import engine as engine
+    from polylib.tasks.engine.start import engine as engine
 
 __version__ = "0.1.0"
 
@@ -36,7 +36,7 @@ _MODULES = {
     "PolymerFeaturizer": "api.scikit",
     "PolymerRegressor": "api.scikit",
     "datasets": "api.data",
-    "engine": "tasks.engine",
+    "engine": "tasks.engine.start",
     "enumerate_chains": "api.enumerate",
     "enumerate_monomers": "api.enumerate",
     "evaluate": "api.train",

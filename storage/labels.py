@@ -20,8 +20,8 @@ def save_labels(store: Store, card: Card, labelled: Labelled) -> None:
 
 def training_labels(store: Store, card: Card) -> pa.Table:
     """``polymer_id, psmiles, frequency_hz, value``, from the store or from a public set on this machine."""
-    from polylib.storage.builtin import BUILTIN
     from polylib.storage.models import builtin_cards
+    from polylib.storage.public.builtin import BUILTIN
 
     if store.exists(_file(card)):
         return store.read_table(_file(card))

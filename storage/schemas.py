@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -31,7 +31,7 @@ PREDICTIONS = pa.schema(
 )
 
 
-def features_table(features: Features, names: Sequence[str]) -> pa.Table:
+def features_table(features: Features, names: Collection[str]) -> pa.Table:
     """A named column for each descriptor, and the fingerprint as two lists."""
     columns = np.ascontiguousarray(features.descriptors.T)
     offsets = pa.array(features.offsets, pa.int32())
@@ -45,7 +45,7 @@ def features_table(features: Features, names: Sequence[str]) -> pa.Table:
     )
 
 
-def features_of(table: pa.Table, names: Sequence[str]) -> Features:
+def features_of(table: pa.Table, names: Collection[str]) -> Features:
     keys, counts = table["keys"].combine_chunks(), table["counts"].combine_chunks()
     offsets = keys.offsets.to_numpy().astype(np.int64)
     return Features(
@@ -66,9 +66,7 @@ def predictions_table(
     columns = {
         "polymer_id": ids.take(polymers),
         "property": pa.repeat(model.card.name, len(polymers)),
-        "frequency_hz": np.tile(np.array(hertz, float), len(ids))
-        if hertz
-        else pa.nulls(len(ids), pa.float64()),
+        "frequency_hz": np.tile(np.array(hertz, float), len(ids)) if hertz else [None] * len(ids),
         **{name: _floats(getattr(predicted, name)) for name in (*ESTIMATES, "similarity")},
         "in_domain": predicted.in_domain,
         "in_training": model.in_training(ids.to_pylist())[polymers],

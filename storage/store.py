@@ -23,6 +23,7 @@ DEFAULT_STORE = "polyscreen-store"
 MARKER, CATALOG, LOCK = "polyscreen.json", "catalog.json", "writer.lock"
 _PART_FOLDERS = ("inputs", "polymers", "features", "predictions", "candidates", "runs", "scratch")
 FOLDERS = (*_PART_FOLDERS, "models", "names", "studies", "study-fits")
+_REPETITIVE = ["keys.list.element", "counts.list.element", "frequency_hz", "property", "model_id", "reason"]
 _ELSEWHERE = "Name a new folder with --store."
 
 
@@ -143,16 +144,8 @@ class Store:
         import pyarrow.parquet as pq
 
         content = pa.BufferOutputStream()
-        repetitive = [
-            "keys.list.element",
-            "counts.list.element",
-            "frequency_hz",
-            "property",
-            "model_id",
-            "reason",
-        ]
         pq.write_table(
-            table, content, compression="zstd", use_dictionary=repetitive, write_page_checksum=True
+            table, content, compression="zstd", use_dictionary=_REPETITIVE, write_page_checksum=True
         )
         self.write_bytes(path, memoryview(content.getvalue()), durable=False)
 

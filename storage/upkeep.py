@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from polylib.storage.catalog import Catalog, inputs_part, polymers_part, run_file, shard_of
-from polylib.storage.database import database, scan
 from polylib.storage.runs import Run
+from polylib.storage.sql.database import database, scan
 from polylib.storage.store import Store, digest
 
 _SHARD = 16_000  # rows to merge up to
@@ -45,9 +45,8 @@ def compact_shards(store: Store, catalog: Catalog) -> None:
     written = []
     for group in _groups(used):
         untouched = len(group) == 1 and used[group[0]].all()
-        if not untouched or len(derived[group[0]]) > len(
-            {PurePosixPath(path).parent for path in derived[group[0]]}
-        ):
+        parts = derived[group[0]]
+        if not untouched or len(parts) > len({PurePosixPath(path).parent for path in parts}):
             written += _merge(store, {shard: used[shard] for shard in group}, derived)
             catalog.forget([polymers_part(shard) for shard in group])
     stamps = store.part_stamps()

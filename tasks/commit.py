@@ -7,11 +7,11 @@ from importlib.metadata import version
 
 from polylib import __version__
 from polylib.storage.catalog import run_file
-from polylib.storage.queries import count_rejects
 from polylib.storage.runs import PoolFile, Run
+from polylib.storage.sql.queries import count_rejects
 from polylib.storage.store import DamagedPartError
+from polylib.tasks.engine.stage import stage
 from polylib.tasks.screening_job import Screening
-from polylib.tasks.stage import stage
 
 _LIBRARIES = ("rdkit", "numpy", "numba", "pyarrow", "duckdb", "distributed", "prefect")
 

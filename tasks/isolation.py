@@ -7,8 +7,8 @@ from uuid import uuid4
 from polylib.errors import PolyscreenError
 from polylib.spread import Result
 from polylib.storage.store import Store
+from polylib.tasks.engine.spreading import Crashed, attempt
 from polylib.tasks.jobs.guard import Guard
-from polylib.tasks.spreading import Crashed, attempt
 
 _MOST_CULPRITS = 20  # in one job; more than that is a sick worker, not bad rows
 

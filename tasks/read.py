@@ -13,12 +13,12 @@ import pyarrow.compute as pc
 from polylib import __version__
 from polylib.errors import PolyscreenError
 from polylib.storage.catalog import inputs_part
+from polylib.storage.reading.tables import Table
 from polylib.storage.runs import PoolFile
 from polylib.storage.store import UnwritableStoreError, digest
-from polylib.storage.tables import Table
+from polylib.tasks.engine.stage import stage
 from polylib.tasks.jobs.identities import staged_rows
 from polylib.tasks.screening_job import Screening
-from polylib.tasks.stage import stage
 
 # Small chunks keep every worker busy on a small pool; large ones keep the parts of a large pool few.
 _SMALL_CHUNK, _SMALL_CHUNKS, _LARGE_CHUNK = 4_000, 50, 16_000
@@ -75,10 +75,7 @@ def _stage_chunks(run: Screening, table: Table) -> PoolFile:
     chunks, rows = [], 0
     for chunk in _chunks(table, others):
         for place, kinds in enumerate(possible.values()):
-            while (
-                kinds
-                and pc.all(pc.match_substring_regex(chunk[f"c{place}"], _TYPES[kinds[0]])).as_py() is False
-            ):
+            while kinds and not _holds_only(chunk[f"c{place}"], kinds[0]):
                 kinds.pop(0)
         (batch,) = chunk.to_batches()
         chunks.append(digest(len(others), hashlib.sha256(batch.serialize()).digest()))
@@ -88,14 +85,12 @@ def _stage_chunks(run: Screening, table: Table) -> PoolFile:
     if not rows:
         raise PolyscreenError(f"{table.name} has no rows.")
     columns = {column: kinds[0] if kinds else "TEXT" for column, kinds in possible.items()}
-    return PoolFile(
-        table.name,
-        hashlib.sha256("".join(chunks).encode()).hexdigest(),
-        rows,
-        table.structure,
-        columns,
-        chunks,
-    )
+    sha256 = hashlib.sha256("".join(chunks).encode()).hexdigest()
+    return PoolFile(table.name, sha256, rows, table.structure, columns, chunks)
+
+
+def _holds_only(column: pa.ChunkedArray, kind: str) -> bool:
+    return pc.all(pc.match_substring_regex(column, _TYPES[kind]), min_count=0).as_py()
 
 
 def _chunks(table: Table, others: list[str]) -> Iterator[pa.Table]:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from polylib.errors import PolyscreenError
 from polylib.storage.catalog import features_folder, inputs_part, polymers_part, predictions_folder, run_file
 from polylib.storage.runs import RESULTS, PoolFile, Run
+from polylib.tasks.engine.spreading import over_dask
+from polylib.tasks.engine.stage import stage
 from polylib.tasks.isolation import isolating
 from polylib.tasks.jobs.estimates import Parts, featurize_shard, predict_shard
 from polylib.tasks.jobs.identities import find_homes, identify_chunk, write_shard
 from polylib.tasks.jobs.verdicts import conclude, judge_shard
 from polylib.tasks.screening_job import Screening, Share
-from polylib.tasks.spreading import over_dask
-from polylib.tasks.stage import stage
 from polylib.tasks.verify import check_reused
 
 
@@ -32,10 +32,9 @@ def deduplicate(run: Screening, chunks: Sequence[str]) -> list[Share]:
     """The pool's distinct polymers, as rows of the store's shards."""
     with run.timing("deduplicate"):
         check_reused(run, map(inputs_part, chunks))
-        check_reused(run, run.catalog.under("polymers"), ["polymer_id"])
-        ((known, new),) = over_dask("Deduplicating")(
-            find_homes, [(run.store, chunks, run.catalog.under("polymers"))]
-        )
+        shards = run.catalog.under("polymers")
+        check_reused(run, shards, ["polymer_id"])
+        ((known, new),) = over_dask("Deduplicating")(find_homes, [(run.store, chunks, shards)])
         if not known and not new:
             first = run.store.read_table(inputs_part(chunks[0])).slice(0, 1).to_pylist()[0]
             raise PolyscreenError(
@@ -53,9 +52,8 @@ def featurize(run: Screening, shares: Sequence[Share]) -> None:
         for name, folder in _feature_folders(run).items():
             stored, pending = run.catalog.by_shard(folder), run.unsettled(shares)
             jobs = [(run.usable_rows(share), name, stored[share.shard]) for share in pending]
-            for share, (part, count, left_out) in zip(
-                pending, isolating("Featurizing", featurize_shard, run.store, jobs), strict=True
-            ):
+            results = isolating("Featurizing", featurize_shard, run.store, jobs)
+            for share, (part, count, left_out) in zip(pending, results, strict=True):
                 run.add([part])
                 run.counts["featurized"] += count
                 run.crashed.setdefault(share.shard, {}).update(left_out)

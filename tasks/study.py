@@ -6,15 +6,15 @@ from polylib.storage.store import Store
 from polylib.storage.studies import StoredFits, save_findings
 from polylib.studies.fits import Fits
 from polylib.studies.study import Analysis, Study
-from polylib.tasks.parcels import Parcel
-from polylib.tasks.spreading import over_dask
-from polylib.tasks.stage import stage
+from polylib.tasks.engine.parcels import Parcel
+from polylib.tasks.engine.spreading import over_dask
+from polylib.tasks.engine.stage import stage
 
 
 @stage
 def prepare_study(definition: Parcel) -> Study:
     """``definition`` holds a function from a `Spread` to a study."""
-    return definition.open()(over_dask("Featurizing"))
+    return definition.open()(spread=over_dask("Featurizing"))
 
 
 @stage

@@ -8,8 +8,8 @@ from polylib.models.options import ModelOptions
 from polylib.models.sample import Sample
 from polylib.models.splits import folds
 from polylib.models.training import cross_validate, train
-from polylib.tasks.spreading import over_dask
-from polylib.tasks.stage import stage
+from polylib.tasks.engine.spreading import over_dask
+from polylib.tasks.engine.stage import stage
 
 
 @stage

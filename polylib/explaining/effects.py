@@ -12,11 +12,10 @@ from numpy.typing import NDArray
 
 from polylib.explaining.groups import Unit
 from polylib.explaining.shapley import shapley
-from polylib.explaining.words import in_words
 from polylib.features.sets import feature_set
 from polylib.features.table import Features
 from polylib.identity.polymers import Polymers, identify
-from polylib.models.model import Model
+from polylib.models.model import Model, featurize
 
 REFERENCE = "*CC*"
 FINGERPRINT = "the fingerprint: which atoms lie near which"
@@ -30,9 +29,7 @@ def group_effects(models: Sequence[Model], psmiles: str, hertz: float) -> list[p
     def predicted(coalitions: NDArray[np.bool_]) -> NDArray[np.float64]:
         texts = [psmiles if kept.all() else unit.keeping(kept) for kept in coalitions]
         distinct, places = np.unique(texts, return_inverse=True)
-        variants = identify(distinct.tolist())
-        names = {name for model in models for name in model.card.feature_versions}
-        features = {name: feature_set(name).compute(variants) for name in names}
+        features = featurize(models, identify(distinct.tolist()))
         return np.column_stack([model.predict(features, [hertz]).value for model in models])[places]
 
     groups = {
@@ -48,7 +45,7 @@ def group_effects(models: Sequence[Model], psmiles: str, hertz: float) -> list[p
 
 def feature_effects(model: Model, polymer: Polymers, hertz: float) -> pd.DataFrame:
     """``feature, value, polyethylene, effect``: from mixtures of the two polymers' features."""
-    name, own = model.card.features, model.featurize(polymer)
+    name, own = model.card.features, featurize([model], polymer)
     pair = Features.joined([feature_set(name).compute(identify([REFERENCE])), own[name]])
     before, after = pair.descriptors
     differing = np.flatnonzero((before != after) & ~(np.isnan(before) & np.isnan(after)))
@@ -60,9 +57,9 @@ def feature_effects(model: Model, polymer: Polymers, hertz: float) -> pd.DataFra
         others = {key: features.take(np.zeros(len(mixed), np.int64)) for key, features in own.items()}
         return model.predict(others | {name: mixed}, [hertz]).value[:, None]
 
-    names = feature_set(name).descriptor_names
+    meanings = list(feature_set(name).meanings.values())
     effects = {
-        "feature": [*(in_words(name, names[place]) for place in differing), FINGERPRINT],
+        "feature": [*(meanings[place] for place in differing), FINGERPRINT],
         "value": np.append(after[differing], np.nan),
         "polyethylene": np.append(before[differing], np.nan),
         "effect": shapley(predicted, len(differing) + 1, _MIXTURES)[:, 0],

@@ -128,13 +128,8 @@ class Unit:
             f"{symbol}{count if count > 1 else ''}" for symbol in symbols if (count := elements[symbol])
         )
 
-        kind = (
-            "alkyl"
-            if plain.issuperset(indices)
-            else "ring system"
-            if any(atom.IsInRing() for atom in atoms)
-            else ""
-        )
+        ringed = any(atom.IsInRing() for atom in atoms)
+        kind = "alkyl" if plain.issuperset(indices) else "ring system" if ringed else ""
         word = "hydroxyl" if formula == "OH" else _NAMES.get(self._alone(indices), kind)
         return Group(f"{word} ({formula})" if word else formula, bool(pieces & self._backbone), indices)
 

@@ -6,6 +6,7 @@ its numbers depend on where the unit was cut.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -54,6 +55,25 @@ _NAMES = """
     fr_term_acetylene fr_tetrazole fr_thiazole fr_thiocyan fr_thiophene fr_unbrch_alkane fr_urea
 """
 DESCRIPTOR_NAMES = tuple(_NAMES.split())
+_FAMILIES = {
+    r"fr_(.*)": r"count of \1 groups",
+    r"PEOE_VSA\d+": "surface area of atoms within a range of partial charge",
+    r"SMR_VSA\d+": "surface area of atoms within a range of polarizability",
+    r"SlogP_VSA\d+": "surface area of atoms within a range of hydrophobicity",
+    r".*EState.*": "electronic state of the atoms",
+    r".*PartialCharge": "extreme partial charge",
+    r"BCUT2D_.*": "spread of mass, charge, hydrophobicity or polarizability",
+    r"Chi\d.*|Kappa\d|BalabanJ|BertzCT|.*Ipc|Phi|HallKierAlpha|SPS": "branching and shape",
+    r"FpDensity.*": "variety of atom environments",
+    r".*MolWt": "mass of the unit",
+    r"MolLogP": "hydrophobicity",
+    r"MolMR": "molar refractivity",
+    r"TPSA": "polar surface area",
+    r"LabuteASA": "surface area",
+    r"FractionCSP3": "share of sp3 carbon",
+    r"qed": "drug-likeness",
+    r"Num(.*)|(.*)Count": r"count of \1\2",
+}
 
 
 def capped_molecule(smiles: str) -> Chem.Mol:
@@ -107,4 +127,11 @@ def _compute(polymers: Polymers) -> Features:
     return capped_features(polymers.psmiles.to_pylist())
 
 
-CAPPED = FeatureSet("capped", 1, DESCRIPTOR_NAMES, _compute)
+def _meaning(name: str) -> str:
+    for family, words in _FAMILIES.items():
+        if match := re.fullmatch(family, name):
+            return f"{match.expand(words).replace('_', ' ')} ({name})"
+    return name
+
+
+CAPPED = FeatureSet("capped", 1, {name: _meaning(name) for name in DESCRIPTOR_NAMES}, _compute)

@@ -8,9 +8,9 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that listing them costs nothing.
 FEATURE_SETS = {
-    "periodic": "polylib.features.periodic:PERIODIC",
+    "periodic": "polylib.features.periodic.feature_set:PERIODIC",
     "capped": "polylib.features.capped:CAPPED",
-    "hierarchical": "polylib.features.hierarchical:HIERARCHICAL",
+    "hierarchical": "polylib.features.hierarchical.feature_set:HIERARCHICAL",
 }
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -58,15 +58,25 @@ class Features:
             self.descriptors[rows], offsets, self.keys[entries], self.counts[entries], self.size[rows]
         )
 
+    def commonest_keys(self, limit: int, channels: int = 16) -> NDArray[np.uint32]:
+        """A sorted vocabulary of the keys that most polymers have, from the first so many channels."""
+        keys, polymers = np.unique(self.keys[self.keys >> CHANNEL_SHIFT < channels], return_counts=True)
+        return np.sort(keys[np.argsort(-polymers, kind="stable")[:limit]])
+
+    def entries_of(self, vocabulary: NDArray[np.uint32]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The fingerprint entries whose key is in a sorted vocabulary, and each one's place in it."""
+        entries = np.flatnonzero(self.keys <= vocabulary[-1]) if len(vocabulary) else np.empty(0, np.int64)
+        columns = np.searchsorted(vocabulary, self.keys[entries])
+        known = vocabulary[columns] == self.keys[entries]
+        return entries[known], columns[known]
+
     def matrix(self, vocabulary: NDArray[np.uint32]) -> NDArray[np.float32]:
         """The descriptors, then the amount of each key of a sorted vocabulary: (n, descriptors + keys)."""
         width = self.descriptors.shape[1]
         matrix = np.zeros((len(self), width + len(vocabulary)), np.float32)
         matrix[:, :width] = self.descriptors
-        if len(vocabulary):
-            columns = np.searchsorted(vocabulary, self.keys).clip(max=len(vocabulary) - 1)
-            known = vocabulary[columns] == self.keys
-            matrix[self.owners[known], width + columns[known]] = self.amounts[known]
+        entries, columns = self.entries_of(vocabulary)
+        matrix[self.owners[entries], width + columns] = self.amounts[entries]
         return matrix
 
 
@@ -76,5 +86,5 @@ class FeatureSet:
 
     name: str
     version: int
-    descriptor_names: tuple[str, ...]
+    meanings: Mapping[str, str]  # each descriptor's name, in order, and what it is in a chemist's words
     compute: Callable[[Polymers], Features]

@@ -23,27 +23,20 @@ from polylib.jit import as_int, inner_kernel, kernel, mix
 def canonical_unit(binary: np.ndarray) -> tuple[int, np.ndarray, np.ndarray, np.ndarray, np.uint64]:
     """A reason code; then, as bytes, the SMILES, GRAPH_ATOMs and GRAPH_BONDs; and a hash of the chain."""
     status, atoms, links = decode(binary)
-    graph_atoms, graph_bonds = np.zeros(len(atoms), GRAPH_ATOM), np.zeros(4 * len(atoms), GRAPH_BOND)
     cuts = np.empty((0, 2), np.int64)
     if status == OK:
         status, cuts = _close_chain(atoms, links)
     if status != OK:
-        return (
-            status,
-            np.empty(0, np.uint8),
-            graph_atoms.view(np.uint8),
-            graph_bonds.view(np.uint8),
-            np.uint64(0),
-        )
+        no_graph = np.empty(0, GRAPH_ATOM).view(np.uint8)
+        return status, np.empty(0, np.uint8), no_graph, no_graph, np.uint64(0)
 
     members, starts = _gather_segments(atoms, links, cuts)
     colours = np.zeros((2, len(atoms)), np.uint64)  # read forwards, read backwards
     codes = np.zeros((2, len(starts) - 1), np.uint64)
     for segment in range(len(starts) - 1):
         own = members[starts[segment] : starts[segment + 1]]
+        drop_idle_marks(atoms, links, own, as_int(1))
         for way in range(2):
-            if way == 0:
-                drop_idle_marks(atoms, links, own, 1 - 2 * way)
             ranked = rank(atoms, links, own, 1 - 2 * way)
             codes[way, segment] = code(ranked)
             for place, here in enumerate(own):
@@ -65,6 +58,7 @@ def canonical_unit(binary: np.ndarray) -> tuple[int, np.ndarray, np.ndarray, np.
         roots.append(root)
     tail = _entry(links, cuts, (first + heading * (length - 1)) % len(cuts), -heading)
 
+    graph_atoms, graph_bonds = np.zeros(len(atoms), GRAPH_ATOM), np.zeros(4 * len(atoms), GRAPH_BOND)
     text, atom_count, bond_count = write(
         atoms, links, colours[way], roots, tail, heading, graph_atoms, graph_bonds
     )
@@ -200,9 +194,8 @@ def _least_rotation(
             after_acyl = before.element == 6 and before.valence > before.degree and not before.aromatic
             awkward = 2 if entry.element == 6 else 0 if after_acyl else 1
             size = min(starts[segment + 1] - starts[segment], 63)
-            keys[way, segment] = np.uint64(64 * awkward + size) << np.uint64(56) | codes[
-                way, segment
-            ] >> np.uint64(8)
+            preference = np.uint64(64 * awkward + size) << np.uint64(56)
+            keys[way, segment] = preference | codes[way, segment] >> np.uint64(8)
     best_way, best_first = 0, 0
     for way in range(2):
         for first in range(length):

@@ -18,9 +18,8 @@ def kekulize(atoms: np.ndarray, links: np.ndarray) -> bool:
                 return False
             ring_bonds += link.order == AROMATIC and link.ring > 0
         if atom.aromatic:
-            usual = (
-                4 if atom.element == 6 else 3 if atom.element == 7 else 2 if atom.element in (8, 16) else 0
-            )
+            element = atom.element
+            usual = 4 if element == 6 else 3 if element == 7 else 2 if element in (8, 16) else 0
             spare = usual - atom.valence - atom.hydrogens
             if atom.charge or ring_bonds < 2 or not 0 <= spare <= 1:
                 return False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from hashlib import blake2b
 
 import numpy as np
@@ -19,7 +19,7 @@ from polylib.identity.parsing import flatten, parse
 from polylib.identity.records import GRAPH_ATOM, GRAPH_BOND
 from polylib.libraries.blocks import as_smiles
 
-_SHORT = 400  # characters; remembering longer texts would take too much memory
+_SHORT = 400  # characters; a longer text is remembered only within one call, for the sake of memory
 _COLUMNS = pa.schema(
     {
         "polymer_id": pa.string(),
@@ -68,8 +68,9 @@ class Polymers:
 
 def identify(texts: Iterable[str | None]) -> Polymers:
     """Identify repeat units, given as SMILES with two * ends or as block sequences."""
+    long_row = cache(_row)
     with rdBase.BlockLogs():
-        rows = [_row(text) if text and len(text) > _SHORT else _remembered_row(text) for text in texts]
+        rows = [long_row(text) if text and len(text) > _SHORT else _remembered_row(text) for text in texts]
     columns = zip(*rows, strict=True) if rows else [()] * len(_COLUMNS)
     return Polymers(pa.table(list(columns), schema=_COLUMNS))
 
@@ -103,7 +104,5 @@ def _identify_one(text: str | None) -> tuple[object, ...]:
 
 def _records(column: pa.ChunkedArray, record: np.dtype) -> tuple[np.ndarray, NDArray[np.int64]]:
     cells = column.to_pylist()
-    lengths = np.fromiter(map(len, cells), np.int64, len(cells))
-    return np.frombuffer(b"".join(cells), record), np.concatenate(
-        ([0], np.cumsum(lengths))
-    ) // record.itemsize
+    starts = np.cumsum([0, *map(len, cells)]) // record.itemsize
+    return np.frombuffer(b"".join(cells), record), starts

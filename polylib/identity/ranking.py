@@ -83,10 +83,8 @@ def _first_colours(
     colours = np.empty(len(members), np.uint64)
     for place, here in enumerate(members):
         atom = atoms[here]
-        kind = atom.element + 256 * (
-            atom.hydrogens + 16 * (atom.valence + 32 * (atom.stereo + 4 * atom.charge))
-        )
-        colours[place] = mix(kind, as_int(atom.isotope))
+        state = atom.hydrogens + 16 * (atom.valence + 32 * (atom.stereo + 4 * atom.charge))
+        colours[place] = mix(atom.element + 256 * state, as_int(atom.isotope))
     return colours, _refine(atoms, links, members, colours, heading, table, _count_classes(colours, table))
 
 

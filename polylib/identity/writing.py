@@ -7,13 +7,8 @@ from polylib.identity.records import AROMATIC, PLANAR, TETRAHEDRAL
 from polylib.identity.traversal import CHILD, END, PARENT, RING, grow_tree, place_slashes
 from polylib.jit import as_int, inner_kernel, kernel
 
-_SYMBOLS = np.array(
-    [
-        list(Chem.GetPeriodicTable().GetElementSymbol(number).ljust(2, "\0").encode()[:2])
-        for number in range(119)
-    ],
-    np.uint8,
-)
+_symbol = Chem.GetPeriodicTable().GetElementSymbol
+_SYMBOLS = np.array([list(_symbol(number).ljust(2, "\0").encode()[:2]) for number in range(119)], np.uint8)
 _STAR, _DOT, _OPEN, _CLOSE, _LEFT, _RIGHT, _AT, _H, _PLUS, _MINUS, _PERCENT, _ZERO = b"*.()[]@H+-%0"
 _DOUBLE, _TRIPLE, _RISING, _FALLING = b"=#/\\"
 _TO_LOWER_CASE = 32

@@ -98,12 +98,9 @@ REACTIONS = {
             ),
             Opening("[C;$(C[CX4]):1](=[O:2])-;@[NH1;$(N[CX4]):3]>>([1*]-[C:1]=[O:2].[2*]-[N:3])"),
             Opening("[Si;R1:1]-;@[O;$(O([Si])[Si]):2]>>([1*]-[Si:1].[2*]-[O:2])", shares_ring=True),
-            Opening(
-                "[N:1]1=[C:2][O:3][CH2:4][C:5]1>>[1*]-[N:1](-[C:2]=[O:3])-[C:5]-[C:4]-[2*]"
-            ),  # oxazolines
-            Opening(
-                "[O;$(O1[CH2][CH2][CH2][CH2]1):1][C:2]>>([1*]-[O:1].[2*]-[C:2])", shares_ring=True
-            ),  # THF
+            # Oxazolines, and THF.
+            Opening("[N:1]1=[C:2][O:3][CH2:4][C:5]1>>[1*]-[N:1](-[C:2]=[O:3])-[C:5]-[C:4]-[2*]"),
+            Opening("[O;$(O1[CH2][CH2][CH2][CH2]1):1][C:2]>>([1*]-[O:1].[2*]-[C:2])", shares_ring=True),
         )
     ),
     "romp": Reaction(

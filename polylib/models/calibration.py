@@ -52,9 +52,8 @@ def calibrate(held_out: Forecast, truth: Floats, strict: bool = False) -> Arrays
         return (np.log(variance) / 2 + ratios).sum() + surprise @ surprise / 2, slope
 
     start = np.zeros(len(sizes))
-    mix = equal_share * np.exp(
-        minimize(cost, start, jac=True, method="L-BFGS-B", bounds=[(-20, 20)] * len(start)).x
-    )
+    best = minimize(cost, start, jac=True, method="L-BFGS-B", bounds=[(-20, 20)] * len(start))
+    mix = equal_share * np.exp(best.x)
     scores = np.sort(errors / np.sqrt(held_out.signals @ mix))
     quantile = scores[min(int(np.ceil((len(scores) + 1) * LEVEL)), len(scores)) - 1]
     threshold = np.quantile(held_out.similarity, _UNLIKE_SHARE)

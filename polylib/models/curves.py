@@ -17,15 +17,25 @@ def describe_curves(sample: Sample) -> Arrays:
     """
     if sample.decades is None:
         return {}
-    low, high = sample.decades.min(), sample.decades.max()
-    knots = np.unique(np.arange(np.floor(low), np.ceil(high) + 1).clip(low, high))
-    order = np.lexsort((sample.decades, sample.polymers))
-    steps = np.diff(sample.values[order])[np.diff(sample.polymers[order]) == 0]
+    knots = knots_of(sample.decades)
+    steps = changes_with_frequency(sample.polymers, sample.decades, sample.values)
     return {
         "knots": knots,
         "support": (1 - np.abs(sample.decades[:, None] - knots)).clip(min=0).sum(axis=0),
         "permittivity": np.array(sample.values.min() >= 1 and (steps < 0).sum() >= (steps > 0).sum()),
     }
+
+
+def knots_of(decades: Floats) -> Floats:
+    """The lowest, the highest, and each whole decade between them."""
+    low, high = decades.min(), decades.max()
+    return np.unique(np.arange(np.floor(low), np.ceil(high) + 1).clip(low, high))
+
+
+def changes_with_frequency(polymers: Rows, decades: Floats, values: Floats) -> Floats:
+    """From each row to its polymer's next higher frequency."""
+    order = np.lexsort((decades, polymers))
+    return np.diff(values[order])[np.diff(polymers[order]) == 0]
 
 
 def floor(minimum: float | None, curves: Arrays) -> float | None:

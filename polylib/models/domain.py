@@ -7,7 +7,7 @@ training polymer is about as close as a held-out polymer's usually is.
 import numpy as np
 from numpy.typing import NDArray
 
-from polylib.features.environments import CHANNELS
+from polylib.features.periodic.environments import CHANNELS
 from polylib.features.table import Features
 from polylib.models.overlap import Index, build_index
 from polylib.models.sample import Arrays

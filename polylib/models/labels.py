@@ -62,9 +62,8 @@ def merge_labels(
     first_rows: dict[str, int] = {}
     groups: dict[tuple[str, float], list[int]] = {}
     dropped = []
-    for index, (polymer, reason) in enumerate(
-        zip(structures.ids.to_pylist(), structures.reasons.to_pylist(), strict=True)
-    ):
+    ids, reasons = structures.ids.to_pylist(), structures.reasons.to_pylist()
+    for index, (polymer, reason) in enumerate(zip(ids, reasons, strict=True)):
         if not np.isfinite(values[index]):
             dropped.append((rows[index], "the label is missing or is not a plain number"))
         elif not np.isfinite(decades[index]):

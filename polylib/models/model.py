@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import io
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import cached_property
 
@@ -19,7 +19,7 @@ from polylib.models.anchor import towards_optical
 from polylib.models.calibration import Predictions, predictions
 from polylib.models.card import CARD_FILE, Card, Provenance, read_card
 from polylib.models.curves import floor
-from polylib.models.ensemble import Ensemble
+from polylib.models.ensemble import Ensemble, Forecast
 from polylib.models.labels import Labelled
 from polylib.models.metrics import summarize
 from polylib.models.options import ModelOptions
@@ -35,7 +35,9 @@ class Model:
     def assemble(
         cls, provenance: Provenance, labelled: Labelled, options: ModelOptions, trained: Trained
     ) -> Model:
-        decades = labelled.decades
+        measured = None
+        if labelled.decades is not None:
+            measured = [float(f"{10**end:.2g}") for end in (min(labelled.decades), max(labelled.decades))]
         card = Card(
             **asdict(provenance),
             **asdict(options),
@@ -45,9 +47,7 @@ class Model:
             labels=len(labelled.values),
             dropped_rows=len(labelled.dropped),
             conflicts=len(labelled.conflicts),
-            frequency_range_hz=None
-            if decades is None
-            else [float(f"{10**end:.2g}") for end in (min(decades), max(decades))],
+            frequency_range_hz=measured,
             accuracy=summarize(trained.held_out),
         )
         return cls._sealed(card, trained.arrays | {"ids": np.array(labelled.structures.ids.to_pylist(), "S")})
@@ -99,21 +99,26 @@ class Model:
     def in_training(self, ids: Sequence[str]) -> NDArray[np.bool_]:
         return np.fromiter(map(self._known.__contains__, ids), np.bool_, len(ids))
 
-    def featurize(self, polymers: Polymers) -> dict[str, Features]:
-        """What `predict` needs, by feature set."""
-        return {name: feature_set(name).compute(polymers) for name in self.card.feature_versions}
-
     def predict(self, features: Mapping[str, Features], hertz: Sequence[float] = ()) -> Predictions:
         """A row for each polymer, and within it for each frequency if the property has any."""
         own, periodic = features[self.card.features], features["periodic"]
-        polymers, decades, knots = np.arange(len(own)), None, self.ensemble.curves.get("knots")
-        if knots is not None:
-            polymers, decades = polymers.repeat(len(hertz)), np.tile(np.log10(hertz), len(own))
-        measured = decades if self._anchor is None else np.minimum(decades, knots[-1])  # type: ignore[arg-type,index]
-        forecast = self.ensemble.forecast(own, periodic, polymers, measured)
-        predicted = predictions(
-            forecast, part("calibration", self.arrays), floor(self.card.minimum, self.ensemble.curves)
-        )
-        if self._anchor and knots is not None and decades is not None and (decades > knots[-1]).any():
-            return towards_optical(predicted, self._anchor.predict(features), polymers, decades, knots[-1])
-        return predicted
+        polymers = np.arange(len(own))
+        if not self.ensemble.curves:
+            return self._calibrated(self.ensemble.forecast(own, periodic, polymers, None))
+
+        polymers, decades = polymers.repeat(len(hertz)), np.tile(np.log10(hertz), len(own))
+        last = self.ensemble.curves["knots"][-1]
+        if self._anchor is None or (decades <= last).all():
+            return self._calibrated(self.ensemble.forecast(own, periodic, polymers, decades))
+        measured = self._calibrated(self.ensemble.forecast(own, periodic, polymers, decades.clip(max=last)))
+        return towards_optical(measured, self._anchor.predict(features), polymers, decades, last)
+
+    def _calibrated(self, forecast: Forecast) -> Predictions:
+        minimum = floor(self.card.minimum, self.ensemble.curves)
+        return predictions(forecast, part("calibration", self.arrays), minimum)
+
+
+def featurize(models: Iterable[Model], polymers: Polymers) -> dict[str, Features]:
+    """What these models need to predict, by feature set."""
+    names = {name for model in models for name in model.card.feature_versions}
+    return {name: feature_set(name).compute(polymers) for name in names}

@@ -17,20 +17,23 @@ from polylib.models.sample import Arrays
 _DENSE_SHARE = 1 / 40  # a key that more polymers have than this is quicker as a full row
 
 
-def build_index(features: Features, channels: Sequence[int] | None = None) -> Arrays:
-    """For each key, the polymers that have it and how much."""
+def build_index(
+    features: Features, channels: Sequence[int] | None = None, scale: np.ndarray | None = None
+) -> Arrays:
+    """For each key, the polymers that have it and how much. Another index's `scale` gives its rounding."""
     entry_channels = features.keys >> CHANNEL_SHIFT
     used = np.unique(entry_channels) if channels is None else np.array(channels)
     entries = np.flatnonzero(np.isin(entry_channels, used))
     entries = entries[np.argsort(features.keys[entries], kind="stable")]
     owners, amounts = features.owners[entries], np.sqrt(features.amounts[entries])
-    largest = np.bincount(owners * 16 + entry_channels[entries], amounts, 1).max(initial=1.0)
-    scale = np.float32(60_000 / largest)
+    if scale is None:
+        largest = np.bincount(owners * 16 + entry_channels[entries], amounts, 1).max(initial=1.0)
+        scale = np.array(60_000 / largest, np.float32)
     keys, starts = np.unique(features.keys[entries], return_index=True)
     return {
         "channels": used.astype(np.int64),
         "polymers": np.array(len(features)),
-        "scale": np.array(scale),
+        "scale": scale,
         "keys": keys,
         "lengths": np.diff(starts, append=len(entries)).astype(np.int32),
         "owners": owners.astype(np.uint16 if len(features) < 2**16 else np.uint32),
@@ -57,14 +60,7 @@ class Index:
         dense[dense_rows[entry_keys[in_dense]], owners[in_dense]] = amounts[in_dense]
         starts = np.concatenate(([0], np.cumsum(lengths)))
         self._lookup = (*_hash_keys(keys), places, np.float32(arrays["scale"]))
-        self._postings = (
-            dense_rows,
-            dense,
-            starts,
-            owners,
-            amounts,
-            totals.reshape(self.channels, self.polymers),
-        )
+        self._postings = (dense_rows, dense, starts, owners, amounts, totals.reshape(-1, self.polymers))
 
     def compare(
         self, features: Features, first: int, weights: NDArray[np.float32], out: NDArray[np.float32]

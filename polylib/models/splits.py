@@ -3,7 +3,7 @@
 import numpy as np
 
 from polylib.errors import PolyscreenError
-from polylib.features.environments import CHANNELS
+from polylib.features.periodic.environments import CHANNELS
 from polylib.features.table import CHANNEL_SHIFT, Features
 from polylib.models.sample import Rows, Sample
 

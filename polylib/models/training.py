@@ -38,21 +38,16 @@ def train(sample: Sample, options: ModelOptions, spread: Spread = serial) -> Tra
     )
     jobs = [(fold, chosen, _MEMBERS_A_JOB) for fold, chosen in zip(inner, fold_settings, strict=True)]
     core, *forecasts = spread(_core_or_fold, [(None, settings, 0), *jobs], (sample, options))
-    batches = [
-        (range(options.members)[first : first + _MEMBERS_A_JOB],)
-        for first in range(0, options.members, _MEMBERS_A_JOB)
-    ]
+    numbers = range(options.members)
+    batches = [(numbers[first : first + _MEMBERS_A_JOB],) for first in numbers[::_MEMBERS_A_JOB]]
     members = spread(fit_members, batches, (sample, options, settings, core))
-
     arrays = core | nested("calibration", _calibrate(sample, inner, forecasts))
     for batch in members:
         arrays |= batch
-    held_out = [
-        _held_out(
-            sample, options, fold, forecast, _calibrate(sample, _without(inner, at), _without(forecasts, at))
-        )
-        for at, (fold, forecast) in enumerate(zip(inner, forecasts, strict=True))
-    ]
+    held_out = []
+    for at, (fold, forecast) in enumerate(zip(inner, forecasts, strict=True)):
+        by_the_others = _calibrate(sample, _without(inner, at), _without(forecasts, at))
+        held_out.append(_held_out(sample, options, fold, forecast, by_the_others))
     return Trained(arrays, settings, held_out)
 
 
@@ -82,11 +77,8 @@ def cross_validate(
     for fold, parts in zip(outer, inner, strict=True):
         forecast, inner_forecasts = next(forecasts), [next(forecasts) for _ in parts]
         none = {"mix": np.zeros(forecast.signals.shape[1]), "threshold": np.array(0.0)}
-        results.append(
-            _held_out(
-                sample, options, fold, forecast, _calibrate(sample, parts, inner_forecasts) if parts else none
-            )
-        )
+        calibration = _calibrate(sample, parts, inner_forecasts) if parts else none
+        results.append(_held_out(sample, options, fold, forecast, calibration))
     return results
 
 

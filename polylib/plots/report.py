@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
-from polylib.explaining.words import in_hertz
+from polylib.hertz import in_hertz
 from polylib.models.card import Card
 from polylib.plots import run_charts
 from polylib.plots.page import render

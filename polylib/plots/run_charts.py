@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from polylib.explaining.words import in_hertz
+from polylib.hertz import in_hertz
 from polylib.plots.style import BLUE, GREEN, GREY, GUIDE, ORANGE, RED, SKY, chart, panels
 from polylib.screening.recipe import Recipe
 
@@ -32,10 +32,8 @@ def landscape(
         else:
             _cloud(panel, rows)
             panel.set_ylabel(labels[recipe.rank])
-            joined = recipe.objectives.keys() == {
-                column,
-                recipe.rank,
-            }  # else this is only a shadow of the front
+            # With a third objective, this is only a shadow of the front.
+            joined = recipe.objectives.keys() == {column, recipe.rank}
             panel.plot(
                 front[column],
                 front[recipe.rank],

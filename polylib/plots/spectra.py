@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
 
-from polylib.explaining.words import in_hertz
+from polylib.hertz import in_hertz
 from polylib.plots.style import BLUE, GREY, ORANGE, chart, panels
 
 _LONGEST_TITLE = 30

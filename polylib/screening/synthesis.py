@@ -27,9 +27,8 @@ def synthetic_accessibility(psmiles: str) -> float:
         chain.ReplaceAtom(cap, Chem.Atom(6))
     for left, right in pairwise(offsets):
         chain.AddBond(left + tail, right + head, stars[0].GetBonds()[0].GetBondType())
-    for star in sorted(
-        [*(left + end for left in offsets[:-1]), *(right + start for right in offsets[1:])], reverse=True
-    ):
+    inner_stars = [left + end for left in offsets[:-1]] + [right + start for right in offsets[1:]]
+    for star in sorted(inner_stars, reverse=True):
         chain.RemoveAtom(star)
     Chem.SanitizeMol(chain)
     return sascorer.calculateScore(chain)

@@ -1,1 +1,1 @@
-"""The parts of the one reader, whose front is ``polylib.storage.tables``."""
+"""Users' tables, measurements and recipes, read as people save them. `tables` is the one way in."""

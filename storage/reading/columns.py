@@ -48,7 +48,6 @@ def transposed(rows: Iterable[Row], width: int, delimiter: str) -> Iterator[Colu
         return [*row[: width - 1], delimiter.join(row[width - 1 :]).rstrip(delimiter + " ")]
 
     remaining = iter(rows)
-    while batch := [
-        row if len(row) == width else fitted(row) for row in islice(remaining, batch_rows(width))
-    ]:
+    while batch := list(islice(remaining, batch_rows(width))):
+        batch = [row if len(row) == width else fitted(row) for row in batch]
         yield [strings(column) for column in zip(*batch, strict=True)]

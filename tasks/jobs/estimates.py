@@ -42,9 +42,8 @@ def featurize_shard(
 
     def compute(batch: Rows) -> pa.Table:
         chosen = polymers.take(batch)
-        return features_table(kind.compute(chosen), kind.descriptor_names).add_column(
-            0, "polymer_id", chosen.ids
-        )
+        table = features_table(kind.compute(chosen), kind.meanings)
+        return table.add_column(0, "polymer_id", chosen.ids)
 
     store.write_table(path, guard.run(store, compute, rows))
     return path, len(rows), left_out
@@ -73,7 +72,7 @@ def predict_shard(
             table = _take(pa.concat_tables(tables), places(tables, rows))
             loaded[name] = (
                 table["polymer_id"].combine_chunks(),
-                features_of(table, feature_set(name).descriptor_names),
+                features_of(table, feature_set(name).meanings),
             )
         needed = np.flatnonzero(missing.any(axis=1))
         own = {

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from polylib.features.periodic import periodic_features
+from polylib.features.periodic.feature_set import periodic_features
 from polylib.identity.polymers import identify
 from polylib.storage.store import Store
 
@@ -31,7 +31,7 @@ class Guard:
         self, store: Store, compute: Callable[[NDArray[np.int64]], pa.Table], rows: NDArray[np.int64]
     ) -> pa.Table:
         """`compute` on all rows but the culprits, with their numbers as the column `row`."""
-        load_kernels()
+        _load_kernels()
         if self.trail:
             compute(rows[:0])  # compiles the other feature sets' kernels, for which no row is to blame
         rows, step, tables = rows[~np.isin(rows, self.culprits)], 1 if self.trail else _BATCH, []
@@ -50,6 +50,6 @@ class Guard:
 
 
 @cache
-def load_kernels() -> None:
+def _load_kernels() -> None:
     """Compiling takes a while on first use, and must not count against a row."""
     periodic_features(identify(["*CC*"]))

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 from polylib.identity.polymers import identify
 from polylib.identity.reasons import CRASH
 from polylib.storage.catalog import inputs_part, polymers_part, shard_of
-from polylib.storage.database import database, scan
 from polylib.storage.schemas import POLYMERS
+from polylib.storage.sql.database import database, scan
 from polylib.storage.store import Store, digest
 from polylib.tasks.jobs.guard import Guard
 from polylib.tasks.screening_job import Share
@@ -62,9 +62,8 @@ def find_homes(store: Store, chunks: Sequence[str], shards: Sequence[str]) -> tu
     owners = [*map(shard_of, shards), *chunks]
     groups = np.split(homes, np.searchsorted(homes, np.arange(1, len(owners)) << 32))
     shares = [Share.of(owner, rows & 0xFFFFFFFF) for owner, rows in zip(owners, groups, strict=True)]
-    return [share for share in shares[: len(shards)] if share.bits], [
-        share for share in shares[len(shards) :] if share.bits
-    ]
+    known_shares, new_shares = shares[: len(shards)], shares[len(shards) :]
+    return [share for share in known_shares if share.bits], [share for share in new_shares if share.bits]
 
 
 def write_shard(store: Store, firsts: Share) -> Share:

@@ -11,11 +11,11 @@ from polylib.models.card import Card
 from polylib.screening.judging import pareto_front, probability
 from polylib.screening.recipe import Recipe
 from polylib.storage.catalog import polymers_part, run_file
-from polylib.storage.database import database, name, scan, text
 from polylib.storage.schemas import ESTIMATES, PREDICTIONS
-from polylib.storage.selection import eligible, nominations_query, thresholds_query
+from polylib.storage.sql.database import database, name, scan, text
+from polylib.storage.sql.selection import eligible, nominations_query, thresholds_query
+from polylib.storage.sql.views import candidates_query
 from polylib.storage.store import Store
-from polylib.storage.views import candidates_query
 from polylib.tasks.jobs.estimates import Parts, places
 from polylib.tasks.screening_job import Share
 
@@ -37,9 +37,8 @@ def judge_shard(
         tables = stored[quantity.property]
         table = pa.concat_tables(tables).take(places(tables, rows, quantity.frequency_hz))
         for estimate in ESTIMATES:
-            columns[quantity.column if estimate == "value" else f"{quantity.column}_{estimate}"] = table[
-                estimate
-            ].to_numpy()
+            column = quantity.column if estimate == "value" else f"{quantity.column}_{estimate}"
+            columns[column] = table[estimate].to_numpy()
         if quantity in recipe.decisive:
             flags.append([table[flag].to_numpy() for flag in _FLAGS])
     similarity, in_domain, in_training = zip(*flags, strict=True)
@@ -50,13 +49,12 @@ def judge_shard(
         "in_training": np.any(in_training, axis=0),
     }
     # Only a candidate on its own shard's front can be on the run's.
-    allowed = (columns["in_domain"] | recipe.allow_out_of_domain) & (
-        ~columns["in_training"] | recipe.allow_training
-    )
+    allowed = columns["in_domain"] | recipe.allow_out_of_domain
+    allowed &= ~columns["in_training"] | recipe.allow_training
+    objectives = {column: columns[column][allowed] for column in recipe.objectives}
     columns["contender"] = allowed.copy()
-    columns["contender"][allowed] = pareto_front(
-        recipe, {column: columns[column][allowed] for column in recipe.objectives}
-    )
+    columns["contender"][allowed] = pareto_front(recipe, objectives)
+
     table = store.read_table(polymers_part(share.shard), ["polymer_id", "psmiles"]).take(rows)
     for column, values in columns.items():
         table = table.append_column(column, pa.array(values, from_pandas=True))
@@ -84,13 +82,10 @@ def conclude(store: Store, run_id: str, recipe: Recipe, parts: Sequence[str]) ->
             f"COPY ({nominations_query(recipe)}) TO {text(str(nominations))} (COMPRESSION zstd)"
         )
         store.fs.put_file(str(nominations), store.locate(run_file(run_id, nominations.name)))
-        return (
-            connection.sql(f"""
+        funnel = connection.sql(f"""
             SELECT count(*) AS polymers, count(*) FILTER (in_training) AS in_training,
                 count(*) FILTER (NOT in_domain AND NOT in_training) AS out_of_domain,
                 count(*) FILTER ({eligible(recipe)}) AS eligible, count(*) FILTER (nominated) AS nominated
             FROM candidates
         """)
-            .to_arrow_table()
-            .to_pylist()[0]
-        )
+        return funnel.to_arrow_table().to_pylist()[0]

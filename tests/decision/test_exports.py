@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
 from polylib.errors import PolyscreenError
-from polylib.storage.exports import EXCEL_ROWS, write_batches
+from polylib.storage.writing.exports import write_batches
+from polylib.storage.writing.workbooks import EXCEL_ROWS
 
 READERS = {"csv": pd.read_csv, "parquet": pd.read_parquet, "xlsx": partial(pd.read_excel, engine="openpyxl")}
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "\t=1"]

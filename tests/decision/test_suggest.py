@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import polylib
-from polylib.features.periodic import periodic_features
+from polylib.features.periodic.feature_set import periodic_features
 from polylib.identity.polymers import identify
 from polylib.models.calibration import Z
 from polylib.screening.gain import diverse_batch, expected_gain, value_to_beat

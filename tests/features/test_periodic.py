@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from respelling import respell, spell, units
 
-from polylib.features.periodic import PERIODIC
+from polylib.features.periodic.feature_set import PERIODIC
 from polylib.identity.polymers import identify
 
 
@@ -13,7 +13,7 @@ def features(*texts):
 
 
 def descriptor(name, *texts):
-    return features(*texts).descriptors[:, PERIODIC.descriptor_names.index(name)].tolist()
+    return features(*texts).descriptors[:, list(PERIODIC.meanings).index(name)].tolist()
 
 
 @settings(max_examples=150)
@@ -36,7 +36,7 @@ def test_features_are_finite_and_equal_for_every_spelling_in_any_company(pieces,
 )
 def test_the_fingerprint_tells_close_relatives_apart(pair):
     both = features(*pair)
-    first, second = both.matrix(np.unique(both.keys))[:, len(PERIODIC.descriptor_names) :]
+    first, second = both.matrix(np.unique(both.keys))[:, len(PERIODIC.meanings) :]
     assert not np.allclose(first, second)
 
 

@@ -10,9 +10,9 @@ from polylib.models.metrics import accuracy
 from polylib.models.options import ModelOptions
 from polylib.models.splits import folds
 from polylib.models.training import cross_validate
-from polylib.storage.builtin import BUILTIN
-from polylib.storage.permittivity import measured_permittivity
-from polylib.storage.tables import open_table
+from polylib.storage.public.builtin import BUILTIN
+from polylib.storage.public.permittivity import measured_permittivity
+from polylib.storage.reading.tables import open_table
 from polylib.studies.frequency.subject import COMMON
 
 HERTZ = [60, 1e2, 3e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e11, 1e12, 1e13, 1e15]

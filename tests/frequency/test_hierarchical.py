@@ -6,8 +6,8 @@ from rdkit import Chem
 from rdkit.Chem.rdMolDescriptors import CalcTPSA
 from respelling import respell, spell, units
 
-from polylib.features.fragments import fragment_names
-from polylib.features.hierarchical import HIERARCHICAL
+from polylib.features.hierarchical.feature_set import HIERARCHICAL
+from polylib.features.hierarchical.fragments import fragment_names
 from polylib.identity.polymers import identify
 
 
@@ -18,7 +18,7 @@ def features(*texts):
 def named(text):
     found, names = features(text), fragment_names(identify([text]))
     fragments = zip(map(names.get, found.keys.tolist()), found.amounts, strict=True)
-    return dict(fragments) | dict(zip(HIERARCHICAL.descriptor_names, found.descriptors[0], strict=True))
+    return dict(fragments) | dict(zip(HIERARCHICAL.meanings, found.descriptors[0], strict=True))
 
 
 @settings(max_examples=100)

@@ -13,10 +13,10 @@ from sklearn.isotonic import isotonic_regression
 from polylib.models.calibration import calibrate
 from polylib.models.curves import describe_curves, never_rising
 from polylib.models.ensemble import Ensemble, Forecast, fit_core
+from polylib.models.estimators.gpr.rbf import Rbf
+from polylib.models.estimators.gpr.selection import lasso, recursive_elimination
 from polylib.models.metrics import accuracy
 from polylib.models.options import ModelOptions
-from polylib.models.rbf import Rbf
-from polylib.models.selection import lasso, recursive_elimination
 from polylib.models.splits import folds
 from polylib.models.training import cross_validate
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from polylib.errors import PolyscreenError
-from polylib.storage.measurements import Selection, read_labels
-from polylib.storage.tables import open_table
+from polylib.storage.reading.measurements import Selection, read_labels
+from polylib.storage.reading.tables import open_table
 
 UNITS = [f"*{'C' * carbons}O*" for carbons in range(1, 21)]
 VALUES = 3 + np.arange(60).reshape(20, 3)[:, ::-1] / 16

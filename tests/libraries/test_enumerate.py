@@ -10,7 +10,7 @@ from polylib.api.enumerate import enumerate_chains, enumerate_monomers
 from polylib.cli import data
 from polylib.cli.enumerate import command
 from polylib.errors import PolyscreenError
-from polylib.storage.tables import open_table
+from polylib.storage.reading.tables import open_table
 
 STOCK = "name;SMILES\nglycol;OCCO\nadipic acid;OC(=O)CCCCC(=O)O\nglycerol;OCC(O)CO\n"
 

@@ -4,7 +4,7 @@ import pytest
 
 import polylib
 from polylib.models.card import BUILTIN_FOLDER
-from polylib.storage.builtin import BUILTIN
+from polylib.storage.public.builtin import BUILTIN
 
 FOUR_BLOCK = ["bandgap", "eps_dft", "eps_electronic", "eps_ionic"]
 
@@ -51,13 +51,13 @@ def test_a_reject_keeps_its_place_among_predictions(cli):
 
 def test_the_shipped_model_is_what_the_flow_gives(engine, cli, public_data, tmp_path):
     from polylib.identity.polymers import identify
-    from polylib.models.model import Model
+    from polylib.models.model import Model, featurize
 
     cli("models", "bandgap", "--refit", tmp_path)
     fresh, shipped = (
         Model.from_bytes((folder / "bandgap.npz").read_bytes()) for folder in (tmp_path, BUILTIN_FOLDER)
     )
-    features = fresh.featurize(identify(polylib.enumerate_chains(5).smiles[::50]))
+    features = featurize([fresh], identify(polylib.enumerate_chains(5).smiles[::50]))
     assert np.abs(fresh.predict(features).value - shipped.predict(features).value).max() < 0.1
     assert fresh.card.accuracy["r2"] > 0.87
 

@@ -7,14 +7,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import approx_fprime
 
-from polylib.models.classical import CLASSICAL
 from polylib.models.ensemble import Ensemble, fit_core, fit_members
-from polylib.models.estimators import ESTIMATORS, auto, covariance, estimator, trees
-from polylib.models.forest import Forest, forest_predictions
+from polylib.models.estimators import ESTIMATORS, estimator
+from polylib.models.estimators.auto import covariance
+from polylib.models.estimators.auto import estimator as auto
+from polylib.models.estimators.auto.products import products
+from polylib.models.estimators.tabular import trees
+from polylib.models.estimators.tabular.classical import CLASSICAL
+from polylib.models.estimators.tabular.forest import Forest, forest_predictions
 from polylib.models.metrics import accuracy
 from polylib.models.options import ModelOptions
 from polylib.models.overlap import Index, build_index
-from polylib.models.products import products
 
 
 @pytest.fixture(scope="module")

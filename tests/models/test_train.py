@@ -9,7 +9,7 @@ import synthetic
 
 import polylib
 from polylib.models.card import Provenance
-from polylib.models.model import Model
+from polylib.models.model import Model, featurize
 from polylib.models.options import ModelOptions
 from polylib.models.training import train
 
@@ -115,7 +115,7 @@ def test_bad_data_gets_a_clear_error_and_no_model(store, change, arguments, mess
 def test_a_model_file_is_plain_arrays_and_refuses_what_it_cannot_honour():
     target = (Provenance("y"), synthetic.labelled(30), ModelOptions(members=2))
     model = Model.assemble(*target, train(target[1].sample(), target[2]))
-    features = model.featurize(target[1].structures)
+    features = featurize([model], target[1].structures)
     assert np.array_equal(
         Model.from_bytes(model.to_bytes()).predict(features).upper, model.predict(features).upper
     )

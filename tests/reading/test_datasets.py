@@ -7,9 +7,9 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 from polylib.errors import PolyscreenError
-from polylib.storage import datasets
-from polylib.storage.datasets import DATASETS, fetch, locate
-from polylib.storage.tables import open_table
+from polylib.storage.public import datasets
+from polylib.storage.public.datasets import DATASETS, fetch, locate
+from polylib.storage.reading.tables import open_table
 
 CONTENT = b"smiles,tg\n*CC*,195\n"
 

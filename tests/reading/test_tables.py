@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 from polylib.errors import PolyscreenError
 from polylib.storage.reading import delimited
-from polylib.storage.tables import open_table
+from polylib.storage.reading.tables import open_table
 
 CLEAN = 'name,smiles,eps\n"poly(1,4-é)",*CC=CC*,2.345\nPVC,*CC(*)Cl,3.125\n'
 CELLS = {"name": ["poly(1,4-é)", "PVC"], "smiles": ["*CC=CC*", "*CC(*)Cl"], "eps": ["2.345", "3.125"]}
@@ -294,7 +294,7 @@ def test_a_missing_file_and_a_folder(tmp_path):
 
 def test_standard_input_can_be_read_twice_without_heavy_imports():
     code = (
-        "import sys; from polylib.storage.tables import open_table;"
+        "import sys; from polylib.storage.reading.tables import open_table;"
         "print([len(open_table('-').read()) for _ in 'ab'], {'pandas', 'rdkit'} & set(sys.modules))"
     )
     done = subprocess.run([sys.executable, "-c", code], input=CLEAN.encode(), capture_output=True, check=True)

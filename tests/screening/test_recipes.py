@@ -9,7 +9,7 @@ from polylib import PolyscreenError
 from polylib.screening.judging import pareto_front, probability
 from polylib.screening.recipe import BUILTIN_RECIPES, Bound, Quantity, Recipe
 from polylib.storage.models import builtin_cards, find_card
-from polylib.storage.recipes import read_recipe
+from polylib.storage.reading.recipes import read_recipe
 
 RANK = '[rank]\nproperty = "tg"\nbest = "highest"\n'
 card_of = partial(find_card, builtin_cards())

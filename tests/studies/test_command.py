@@ -11,10 +11,10 @@ from click.testing import CliRunner
 import polylib
 from polylib.cli.main import main
 from polylib.spread import serial
-from polylib.storage.measurements import Selection, read_labels
+from polylib.storage.reading.measurements import Selection, read_labels
+from polylib.storage.reading.tables import open_table
 from polylib.storage.store import Store
 from polylib.storage.studies import StoredFits, page_path, save_findings
-from polylib.storage.tables import open_table
 from polylib.studies.fits import Fits
 from polylib.studies.interpretable.own_table import table_study
 from polylib.studies.interpretable.protocol import QUICK

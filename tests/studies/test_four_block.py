@@ -6,7 +6,7 @@ import pytest
 
 from polylib.identity.polymers import identify
 from polylib.spread import serial
-from polylib.storage.datasets import locate
+from polylib.storage.public.datasets import locate
 from polylib.studies.fits import Fits
 from polylib.studies.four_block.definition import four_block_study
 from polylib.studies.interpretable.comparison import holm

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import GridSearchCV, KFold, ParameterGrid
 
-from polylib.models.classical import CLASSICAL, column_medians
-from polylib.models.forest import forest_predictions
+from polylib.models.estimators.matrix import column_medians
+from polylib.models.estimators.tabular.classical import CLASSICAL
+from polylib.models.estimators.tabular.forest import forest_predictions
 from polylib.studies.fits import Problem
 from polylib.studies.interpretable.protocol import QUICK, Protocol
 from polylib.studies.interpretable.regression import predictions, represented_columns, shap_values, tuned_fit

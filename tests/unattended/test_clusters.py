@@ -40,7 +40,7 @@ def test_workers_that_leave_and_join_mid_run_give_the_local_rows(clean, cluster,
 
 
 def test_a_worker_of_another_version_is_refused_at_the_start_or_when_it_joins(clean, cluster, store):
-    from polylib.tasks.spreading import over_dask
+    from polylib.tasks.engine.spreading import over_dask
 
     def claim(version):
         import polylib

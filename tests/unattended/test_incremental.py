@@ -13,7 +13,7 @@ from unattended.harness import (
 )
 
 import polylib
-from polylib.tasks.spreading import current_client
+from polylib.tasks.engine.spreading import current_client
 
 
 def work(screened):
@@ -64,14 +64,11 @@ def test_a_new_model_reuses_features_and_never_an_old_prediction(screened, tmp_p
 
 def test_a_new_feature_version_is_computed_afresh_and_refuses_old_models(screened, tmp_path):
     def bump(step):
-        from polylib.features import periodic, sets
+        from polylib.features.periodic import feature_set
         from polylib.storage.models import _load
 
         _load.cache_clear()
-        for name, value in vars(periodic).items():
-            if value is sets.feature_set("periodic"):
-                return setattr(periodic, name, replace(value, version=value.version + step))
-        raise AssertionError("the periodic set has moved")
+        feature_set.PERIODIC = replace(feature_set.PERIODIC, version=feature_set.PERIODIC.version + step)
 
     def everywhere(step):
         bump(step)
@@ -83,10 +80,7 @@ def test_a_new_feature_version_is_computed_afresh_and_refuses_old_models(screene
         with pytest.raises(polylib.PolyscreenError, match="Train it again"):
             polylib.screen(write_pool(tmp_path / "more.csv", 100, 130))
         polylib.train(write_measurements(tmp_path / "lab.csv"), "y", "own", estimator="ridge", members=2)
-        assert work(polylib.screen(screened.pool, write_recipe(tmp_path / "own.toml", "own", 0))) == (
-            0,
-            120,
-            120,
-        )
+        result = polylib.screen(screened.pool, write_recipe(tmp_path / "own.toml", "own", 0))
+        assert work(result) == (0, 120, 120)
     finally:
         everywhere(-1)

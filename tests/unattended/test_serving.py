@@ -16,7 +16,7 @@ from websockets.sync.client import connect
 import polylib
 from polylib.storage.locking import writing
 from polylib.storage.store import Store
-from polylib.tasks.engine import PREFECT_DEFAULTS
+from polylib.tasks.engine.start import PREFECT_DEFAULTS
 
 
 @pytest.fixture(autouse=True)

@@ -9,7 +9,7 @@ from unattended.sabotage import crash, die_once, hang, sabotaged
 
 import polylib
 from polylib.identity.reasons import CRASH, MAX_ATOMS, MAX_CHARACTERS
-from polylib.tasks.spreading import current_client
+from polylib.tasks.engine.spreading import current_client
 
 
 @pytest.fixture

@@ -8,13 +8,13 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that listing them costs nothing.
 ESTIMATORS = {
-    "auto": "polylib.models.estimators.auto:AUTO",
-    "ridge": "polylib.models.estimators.tabular:RIDGE",
-    "random-forest": "polylib.models.estimators.tabular:RANDOM_FOREST",
-    "xgboost": "polylib.models.estimators.tabular:XGBOOST",
-    "lightgbm": "polylib.models.estimators.tabular:LIGHTGBM",
-    "gpr": "polylib.models.estimators.gpr:GPR",
-    "gpr-rfe": "polylib.models.estimators.gpr:GPR_RFE",
+    "auto": "polylib.models.estimators.auto.estimator:AUTO",
+    "ridge": "polylib.models.estimators.tabular.estimator:RIDGE",
+    "random-forest": "polylib.models.estimators.tabular.estimator:RANDOM_FOREST",
+    "xgboost": "polylib.models.estimators.tabular.estimator:XGBOOST",
+    "lightgbm": "polylib.models.estimators.tabular.estimator:LIGHTGBM",
+    "gpr": "polylib.models.estimators.gpr.estimator:GPR",
+    "gpr-rfe": "polylib.models.estimators.gpr.estimator:GPR_RFE",
 }
 
 

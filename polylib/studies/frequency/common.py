@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from polylib.identity.polymers import identify
+from polylib.models.curves import knots_of
 from polylib.models.labels import Labelled
 from polylib.plots import spectra as plots
 from polylib.studies.fits import Fits
 from polylib.studies.frequency.methods import DEFAULT, LASSO, prediction_job
-from polylib.studies.frequency.subject import COMMON, Spectra, Subject
+from polylib.studies.frequency.subject import COMMON, Spectra, Subject, are_common
 from polylib.studies.study import Figure, Findings, Table
 
 _FEWEST_MEASURED = 4  # a table with fewer common polymers adds its best-measured ones
@@ -20,8 +21,7 @@ def held_out(subject: Subject, fits: Fits) -> Findings:
     spectra, units = subject.spectra, _chosen(subject.spectra)
     ids = identify(units.values()).ids.to_pylist()
     measured = spectra.frame(np.arange(len(spectra.sample)))
-    low, high = spectra.decades.min(), spectra.decades.max()
-    grid = np.unique(np.arange(np.floor(low), np.ceil(high) + 1).clip(low, high))
+    grid = knots_of(spectra.decades)
     extended = _with_queries(spectra, list(units.values()), grid)
     queries = len(measured) + np.arange(len(units) * len(grid)).reshape(len(units), -1)
 
@@ -69,7 +69,7 @@ def held_out(subject: Subject, fits: Fits) -> Findings:
 
 def _chosen(spectra: Spectra) -> dict[str, str]:
     """The repeat units to hold out, by name."""
-    common = np.isin(spectra.structures.ids.to_pylist(), identify(COMMON.values()).ids.to_pylist())
+    common = are_common(spectra.structures)
     by_points = np.argsort(-np.bincount(spectra.sample.polymers), kind="stable")
     others = by_points[~common[by_points]][: max(_FEWEST_MEASURED - common.sum(), 0)]
     return COMMON | {unit: unit for unit in spectra.structures.take(others).psmiles.to_pylist()}

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from polylib.features.fragments import LEVELS, fragment_names
-from polylib.features.morphology import MEANINGS
+from polylib.features.hierarchical.fragments import LEVELS, fragment_names
+from polylib.features.hierarchical.morphology import MEANINGS
 from polylib.features.table import CHANNEL_SHIFT
 from polylib.models.sample import Arrays
 from polylib.models.splits import folds
@@ -27,12 +27,11 @@ def effects(subject: Subject, fits: Fits) -> Findings:
     names, keys = fragment_names(spectra.structures), whole["vocabulary"].tolist()
     amounts = sample.features.matrix(whole["vocabulary"])
     spreads = np.column_stack([amounts[sample.polymers], spectra.decades])
+    levels = [LEVELS[key >> CHANNEL_SHIFT] for key in keys]
     table = pd.DataFrame(
         {
             "feature": [*MEANINGS.values(), *(names[key] for key in keys), _FREQUENCY],
-            "level": ["chain"] * len(MEANINGS)
-            + [LEVELS[key >> CHANNEL_SHIFT] for key in keys]
-            + ["frequency"],
+            "level": [*["chain"] * len(MEANINGS), *levels, "frequency"],
             "polymers": [*np.count_nonzero(amounts, axis=0), len(amounts)],
         }
     ).iloc[whole["kept"]]

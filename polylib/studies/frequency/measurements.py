@@ -16,9 +16,8 @@ def measurements(subject: Subject, fits: Fits) -> Findings:
         .groupby("log10_hz", as_index=False)
         .agg(points=("value", "size"), polymers=("polymer_id", "nunique"), median=("value", "median"))
     )
-    dropped = pd.DataFrame(subject.dropped, columns=["row", "reason"]).astype(
-        {"row": int, "reason": "string"}
-    )
+    dropped = pd.DataFrame(subject.dropped, columns=["row", "reason"])
+    dropped = dropped.astype({"row": int, "reason": "string"})
     reasons = dropped.reason.value_counts().rename("rows").reset_index()
     per_polymer = points.polymer_id.value_counts()
     return Findings(

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from polylib.models.calibration import Z
-from polylib.models.estimators.gpr import GPR, GPR_ALL, GPR_RFE, inputs
+from polylib.models.estimators.gpr.estimator import GPR, GPR_ALL, GPR_RFE, inputs
+from polylib.models.estimators.gpr.rbf import Rbf
 from polylib.models.metrics import accuracy
 from polylib.models.options import ModelOptions
-from polylib.models.rbf import Rbf
 from polylib.models.sample import Arrays, Rows
 from polylib.models.splits import Fold
 from polylib.models.training import cross_validate

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from polylib.explaining.words import in_hertz
+from polylib.hertz import in_hertz
+from polylib.models.curves import changes_with_frequency
 from polylib.models.labels import FEWEST_POLYMERS
 from polylib.models.metrics import accuracy
 from polylib.models.sample import Rows
@@ -78,6 +79,5 @@ def _span(decades: np.ndarray) -> str:
 
 
 def _rising(spectra: Spectra, values: np.ndarray) -> float:
-    order = np.lexsort((spectra.decades, spectra.sample.polymers))
-    steps = np.diff(values[order])[np.diff(spectra.sample.polymers[order]) == 0]
+    steps = changes_with_frequency(spectra.sample.polymers, spectra.decades, values)
     return float((steps > 0).sum() / max(len(steps), 1))

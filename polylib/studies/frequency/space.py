@@ -10,7 +10,7 @@ from polylib.features.sets import feature_set
 from polylib.features.table import Features
 from polylib.identity.polymers import Polymers
 from polylib.models.domain import Domain, describe_domain
-from polylib.models.selection import scaled, unit_scaling
+from polylib.models.estimators.gpr.selection import scaled, unit_scaling
 from polylib.plots import charts
 from polylib.studies.fits import Fits
 from polylib.studies.frequency.subject import Subject
@@ -60,12 +60,9 @@ def chemical_space(subject: Subject, fits: Fits) -> Findings:
 
 
 def _principal_plane(features: Features, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    keys, polymers = np.unique(features.keys, return_counts=True)
-    matrix = features.matrix(np.sort(keys[np.argsort(-polymers, kind="stable")[:_FRAGMENTS]]))
-    components = PCA(2, random_state=seed)
-    return components.fit_transform(
-        scaled(matrix, unit_scaling(matrix))
-    ), components.explained_variance_ratio_
+    matrix, components = features.matrix(features.commonest_keys(_FRAGMENTS)), PCA(2, random_state=seed)
+    plane = components.fit_transform(scaled(matrix, unit_scaling(matrix)))
+    return plane, components.explained_variance_ratio_
 
 
 def _clusters(plane: np.ndarray, seed: int) -> np.ndarray:

@@ -67,10 +67,14 @@ class Subject:
     protocol: Protocol
 
 
+def are_common(polymers: Polymers) -> np.ndarray:
+    return np.isin(polymers.ids.to_pylist(), identify(COMMON.values()).ids.to_pylist())
+
+
 def reduced(labelled: Labelled, protocol: Protocol) -> Labelled:
     """As many polymers as the protocol allows: the common ones, and others at random."""
     assert labelled.decades is not None
-    common = np.isin(labelled.structures.ids.to_pylist(), identify(COMMON.values()).ids.to_pylist())
+    common = are_common(labelled.structures)
     lots = np.random.default_rng(protocol.seed).random(len(common)) - common
     kept = np.sort(np.argsort(lots)[: protocol.polymers])
     rows = np.isin(labelled.polymers, kept)

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.stats import ttest_rel, wilcoxon
 
-from polylib.models.classical import CLASSICAL
+from polylib.models.estimators.tabular.classical import CLASSICAL
 from polylib.plots import charts
 from polylib.studies.fits import Fits
 from polylib.studies.interpretable.subject import Subject

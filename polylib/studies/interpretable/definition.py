@@ -5,8 +5,9 @@ from dataclasses import asdict
 
 from polylib.studies.fits import digest_of
 from polylib.studies.interpretable.comparison import accuracy, significance
+from polylib.studies.interpretable.decomposition import decomposition
 from polylib.studies.interpretable.descriptors import ablation, importance
-from polylib.studies.interpretable.limits import decomposition, learning_curves, residuals
+from polylib.studies.interpretable.limits import learning_curves, residuals
 from polylib.studies.interpretable.subject import Subject
 from polylib.studies.interpretable.uncertainty import uncertainty
 from polylib.studies.study import Analysis, Study

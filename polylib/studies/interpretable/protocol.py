@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import KFold
 
-from polylib.models.classical import CLASSICAL, Settings
+from polylib.models.estimators.protocol import Settings
+from polylib.models.estimators.tabular.classical import CLASSICAL
 from polylib.models.sample import Rows
 from polylib.studies.fits import Job, Problem
 from polylib.studies.interpretable.regression import bootstrap_members, tuned_fit

@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 from scipy.stats import rankdata
 from sklearn.model_selection import KFold
 
-from polylib.models.classical import CLASSICAL, Settings, column_medians
-from polylib.models.forest import forest_predictions
+from polylib.models.estimators.matrix import Matrix, column_medians
+from polylib.models.estimators.protocol import Settings
+from polylib.models.estimators.tabular.classical import CLASSICAL
+from polylib.models.estimators.tabular.forest import forest_predictions
 from polylib.models.sample import Arrays, Rows
 from polylib.studies.fits import Problem
-
-Matrix = NDArray[np.float32]
 
 PRUNE_ABOVE = 0.95
 REPRESENTATIONS = {

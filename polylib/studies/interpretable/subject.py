@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from polylib.features.capped import DESCRIPTOR_NAMES, MORGAN_BITS, capped_features
 from polylib.identity.polymers import Polymers
+from polylib.models.estimators.matrix import Matrix
 from polylib.models.sample import Rows
 from polylib.spread import Spread
 from polylib.studies.fits import Problem, digest_of
 from polylib.studies.interpretable.protocol import Protocol
-from polylib.studies.interpretable.regression import Matrix
 
 _CHUNK = 128
 

@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 from polylib.models.sample import Arrays
 from polylib.plots import charts
 from polylib.studies.fits import Fits
-from polylib.studies.interpretable.limits import relative
 from polylib.studies.interpretable.subject import Subject
-from polylib.studies.interpretable.validation import Validation, lead_validations
+from polylib.studies.interpretable.validation import Validation, lead_validations, relative
 from polylib.studies.study import Figure, Findings, Table
 
 Z95 = 1.96

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from polylib.models.classical import CLASSICAL, Settings
+from polylib.models.estimators.protocol import Settings
+from polylib.models.estimators.tabular.classical import CLASSICAL
 from polylib.models.metrics import accuracy
 from polylib.models.sample import Arrays, Rows
 from polylib.studies.fits import Fits, Job, Name
@@ -123,3 +124,8 @@ def lead_validations(subject: Subject, fits: Fits) -> list[Validation]:
         target: Trial(target, lead_estimator(target, subject.protocol, fits)) for target in subject.targets
     }
     return list(validate(trials, subject.protocol, fits).values())
+
+
+def relative(amounts: np.ndarray, values: np.ndarray) -> pd.Series:
+    """Amounts as fractions of the values, and missing where the value is 0."""
+    return pd.Series(amounts) / pd.Series(np.abs(values)).replace(0, np.nan)

@@ -1,0 +1,1 @@
+"""The default feature set: environments and descriptors of the endless chain."""

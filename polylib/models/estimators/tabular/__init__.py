@@ -1,0 +1,1 @@
+"""Ridge, forests and boosted trees, which see a plain matrix."""

@@ -1,0 +1,79 @@
+"""Decision trees as one set of arrays, which predicts without the library that grew them."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polylib.jit import kernel
+from polylib.models.estimators.tabular.forest import Forest
+from polylib.models.sample import Arrays
+
+# A tree is (column, value, left, right) for each node. A row goes left if its cell is at most the value;
+# at a leaf, left is -1 and the value is the tree's contribution.
+Tree = tuple[Any, Any, Any, Any]
+
+
+def from_forest(forest: Forest) -> Arrays:
+    def convert(columns: NDArray, thresholds: NDArray, lower: NDArray, means: NDArray) -> Tree:
+        values = np.where(columns < 0, means / len(forest.trees), thresholds)
+        return columns, values, np.where(columns < 0, -1, lower), lower + 1
+
+    return _pack((convert(*tree) for tree in forest.trees), 0.0)
+
+
+def from_xgboost(model: Any) -> Arrays:
+    learner = json.loads(model.get_booster().save_raw("json"))["learner"]
+
+    def convert(tree: dict[str, list[float]]) -> Tree:
+        values, left = np.array(tree["split_conditions"], np.float32), np.array(tree["left_children"])
+        strictly_below = np.nextafter(values, -np.inf)
+        return tree["split_indices"], np.where(left < 0, values, strictly_below), left, tree["right_children"]
+
+    return _pack(map(convert, learner["gradient_booster"]["model"]["trees"]), float(model.intercept_[0]))
+
+
+def from_lightgbm(model: Any) -> Arrays:
+    def convert(tree: dict[str, Any]) -> Tree:
+        nodes, rows = [tree["tree_structure"]], []
+        for node in nodes:
+            if "leaf_value" in node:
+                rows.append((0, node["leaf_value"], -1, -1))
+            else:
+                rows.append((node["split_feature"], node["threshold"], len(nodes), len(nodes) + 1))
+                nodes += [node["left_child"], node["right_child"]]
+        return tuple(zip(*rows, strict=True))
+
+    return _pack(map(convert, model.booster_.dump_model()["tree_info"]), 0.0)
+
+
+def _pack(trees: Iterable[Tree], base: float) -> Arrays:
+    columns, values, left, right = zip(*trees, strict=True)
+    return {
+        "base": np.array(base),
+        "roots": np.cumsum([0, *map(len, values)])[:-1],
+        "columns": np.concatenate(columns).astype(np.int32),
+        "values": np.concatenate(values).astype(np.float64),
+        "children": np.column_stack([np.concatenate(left), np.concatenate(right)]).astype(np.int32),
+    }
+
+
+def predict(fit: Arrays, matrix: NDArray[np.float32]) -> NDArray[np.float64]:
+    return fit["base"] + _walk(fit["roots"], fit["columns"], fit["values"], fit["children"], matrix)
+
+
+@kernel
+def _walk(
+    roots: np.ndarray, columns: np.ndarray, values: np.ndarray, children: np.ndarray, matrix: np.ndarray
+) -> np.ndarray:
+    totals = np.zeros(len(matrix))
+    for first in range(0, len(matrix), 32):  # few enough rows to stay in cache while the trees pass
+        for root in roots:
+            for row in range(first, min(first + 32, len(matrix))):
+                node = root
+                while children[node, 0] >= 0:
+                    node = root + children[node, np.int64(matrix[row, columns[node]] > values[node])]
+                totals[row] += values[node]
+    return totals

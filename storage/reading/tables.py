@@ -1,0 +1,167 @@
+"""The one reader of users' tables: CSV, TSV, .smi, workbooks, Parquet and DataFrames."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial, reduce
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from polylib.errors import PolyscreenError
+from polylib.storage.reading.columns import Columns, Row, as_text, batch_rows, tidy
+from polylib.storage.reading.delimited import SPACES, open_delimited
+from polylib.storage.reading.files import File, find_file
+from polylib.storage.reading.layout import Layout, find_layout, sample_of, structure_column, unique_names
+from polylib.storage.reading.looks import Kind, squashed
+from polylib.storage.reading.quantities import comma_columns, with_decimal_points
+
+if TYPE_CHECKING:
+    import pandas
+
+Source: TypeAlias = "str | Path | pandas.DataFrame"
+Stream = Callable[[], Iterator[Columns]]
+
+
+@dataclass(frozen=True)
+class Batch:
+    rows: NDArray[np.int64]  # as a spreadsheet numbers them, from 1
+    cells: pa.Table  # string columns, stripped, with null for empty
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+
+@dataclass(frozen=True)
+class Table:
+    """A user's table, which can be read any number of times."""
+
+    name: str
+    path: Path | None  # the file on disk, a temporary copy for a pipe; None for a DataFrame
+    columns: list[str]
+    structure: str
+    _first_row: int
+    _stream: Stream
+
+    def find(self, name: str) -> str:
+        """The column of this name, ignoring case and spacing."""
+        return _find(name, self.columns, self.name)
+
+    def batches(self) -> Iterator[Batch]:
+        """Every row that is not wholly empty, in order and in bounded memory."""
+        start = self._first_row
+        for columns in self._stream():
+            cells = pa.Table.from_arrays([tidy(column) for column in columns], self.columns)
+            rows = np.arange(start, start + cells.num_rows, dtype=np.int64)
+            start += cells.num_rows
+            if all(column.null_count for column in cells.columns):
+                filled = reduce(pc.or_, map(pc.is_valid, cells.columns)).combine_chunks()
+                rows, cells = rows[np.from_dlpack(pc.cast(filled, pa.uint8())) > 0], cells.filter(filled)
+            if len(rows):
+                yield Batch(rows, cells)
+
+    def read(self) -> Batch:
+        batches = list(self.batches())
+        if not batches:
+            raise PolyscreenError(f"{self.name} has no rows.")
+        rows = np.concatenate([batch.rows for batch in batches])
+        return Batch(rows, pa.concat_tables([batch.cells for batch in batches]))
+
+
+def open_table(source: Source, column: str | None = None, *, kind: Kind = "polymer") -> Table:
+    """Find a table's format, header and structure column; ``column`` names the last.
+
+    ``source`` is a DataFrame, a path, ``-`` for standard input, or ``book.xlsx#Sheet``.
+    """
+    if isinstance(source, str | Path):
+        file = find_file(source)
+        name, path = file.name, file.path
+        layout, stream = _open_file(file, kind, column)
+    else:
+        name, path = "DataFrame", None
+        if any(source.index.names):
+            source = source.reset_index(allow_duplicates=True)
+        stream = partial(_frame_columns, source)
+        layout = _typed_layout([str(label) for label in source.columns], stream, kind)
+    names = unique_names(layout.header, name)
+    if column and names:
+        structure = _find(column, names, name)
+    else:
+        structure = structure_column(names, layout.sample, kind, name)
+    return Table(name, path, names, structure, layout.skip + 1, stream)
+
+
+def _find(name: str, columns: list[str], table: str) -> str:
+    for simplify in (str.strip, str.casefold, squashed):
+        for column in columns:
+            if simplify(column) == simplify(name):
+                return column
+    listed = ", ".join(map(repr, columns[:200])) + (", ..." if len(columns) > 200 else "")
+    raise PolyscreenError(f"{table} has no column {name!r}. Its columns are {listed}.")
+
+
+def _open_file(file: File, kind: Kind, column: str | None) -> tuple[Layout, Stream]:
+    magic = file.head(4)
+    if not magic:
+        raise PolyscreenError(f"{file.name} is empty.")
+    if magic == b"PAR1":
+        return _open_parquet(file, kind)
+    if magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
+        from polylib.storage.reading.workbooks import open_sheet
+
+        sheet = open_sheet(file, kind)
+        layout = find_layout(sheet.rows(), kind, column, smi=False)
+        return layout, _below_header(sheet.columns, layout, semicolons=False)
+    text = open_delimited(file, kind, column)
+    smi = text.delimiter == SPACES or ".smi" in Path(file.member or file.name.lower()).suffixes[-2:]
+    layout = find_layout(text.rows(), kind, column, smi=smi)
+    return layout, _below_header(text.columns, layout, semicolons=text.delimiter == ";")
+
+
+def _below_header(
+    read: Callable[[int, int], Iterator[Columns]], layout: Layout, *, semicolons: bool
+) -> Stream:
+    commas = comma_columns(layout.sample, semicolons=semicolons)
+
+    def stream() -> Iterator[Columns]:
+        for columns in read(layout.skip, len(layout.header)):
+            yield [with_decimal_points(tidy(c)) if place in commas else c for place, c in enumerate(columns)]
+
+    return stream
+
+
+def _open_parquet(file: File, kind: Kind) -> tuple[Layout, Stream]:
+    import pyarrow.parquet as pq
+
+    def stream() -> Iterator[Columns]:
+        with file.seekable() as content:
+            parquet = pq.ParquetFile(content, buffer_size=1 << 20, pre_buffer=False)
+            for batch in parquet.iter_batches(batch_rows(len(header)), use_threads=False):
+                yield [as_text(column) for column in batch.columns]
+
+    with file.seekable() as content:
+        header = pq.read_schema(content).names
+    return _typed_layout(header, stream, kind), stream
+
+
+def _frame_columns(frame: pandas.DataFrame) -> Iterator[Columns]:
+    step = batch_rows(frame.shape[1])
+    for start in range(0, len(frame), step):
+        part = frame.iloc[start : start + step].astype("string")
+        columns = [pa.chunked_array(pa.array(cells, pa.string())) for _, cells in part.items()]
+        yield [as_text(column.combine_chunks()) for column in columns]
+
+
+def _typed_layout(header: Row, stream: Stream, kind: Kind) -> Layout:
+    def rows() -> Iterator[Row]:
+        for columns in stream():
+            for start in range(0, len(columns[0]) if columns else 0, 256):
+                for row in zip(*(column[start : start + 256].to_pylist() for column in columns), strict=True):
+                    yield [cell or "" for cell in row]
+
+    return Layout(0, header, sample_of(rows(), kind))

@@ -1,0 +1,87 @@
+"""What entered and left the shortlist since the run before, and why, as SQL."""
+
+from dataclasses import replace
+
+from polylib.screening.recipe import Recipe
+from polylib.storage.catalog import Catalog, inputs_part, run_file
+from polylib.storage.runs import Run
+from polylib.storage.sql.database import name, scan, text
+from polylib.storage.sql.selection import meets
+from polylib.storage.store import Store
+
+CHANGES = {
+    "run_id": "TEXT", "previous_run_id": "TEXT", "change": "TEXT", "polymer_id": "TEXT", "psmiles": "TEXT",
+    "rank": "BIGINT", "previous_rank": "BIGINT", "reason": "TEXT",
+}  # fmt: skip
+
+
+def previous_run(store: Store, catalog: Catalog, run: Run) -> Run | None:
+    """The latest earlier run of the same schedule or, for one started by hand, of the same recipe."""
+    for run_id in reversed(catalog.runs[: catalog.runs.index(run.run_id)]):
+        earlier = Run.load(store, run_id)
+        alike = earlier.schedule == run.schedule and (run.schedule or earlier.recipe.name == run.recipe.name)
+        if alike and not earlier.lost_parts(catalog):
+            return earlier
+    return None
+
+
+def changes_query(store: Store, run: Run, previous: Run | None) -> str:
+    def shortlist(of: Run) -> str:
+        nominations = scan(store, [run_file(of.run_id, "nominations.parquet")])
+        return f"(SELECT polymer_id, psmiles, rank FROM {nominations})"
+
+    def only_in(inside: Run, outside: Run, absent: str, tense: str, cause: str) -> str:
+        """Each nomination of one run that the other lacks, with what kept it out there."""
+        obstacle = f"{text(cause)} || {_obstacle(outside.recipe, tense)}"
+        return f"""
+            SELECT polymer_id, listed.psmiles, listed.rank,
+                if(other.polymer_id IS NULL, {absent}, {obstacle}) AS reason
+            FROM (FROM {shortlist(inside)} ANTI JOIN {shortlist(outside)} USING (polymer_id)) AS listed
+            LEFT JOIN {scan(store, outside.candidates)} AS other USING (polymer_id)"""
+
+    previous_id = text(previous.run_id) if previous else "NULL::TEXT"
+    head = f"SELECT {text(run.run_id)} AS run_id, {previous_id} AS previous_run_id"
+    entered = f"{head}, 'entered' AS change, polymer_id, psmiles, rank, NULL::BIGINT AS previous_rank"
+    if previous is None:
+        return f"{entered}, 'first run' AS reason FROM {shortlist(run)}"
+    cause = _cause(run, previous)
+    return f"""
+        {entered}, reason FROM ({only_in(run, previous, _absent(store, run, previous, True), "was", cause)})
+        UNION ALL {head}, 'left', polymer_id, psmiles, NULL, rank, reason
+        FROM ({only_in(previous, run, _absent(store, previous, run, False), "is now", cause)})
+        ORDER BY change, rank, previous_rank"""
+
+
+def _cause(run: Run, previous: Run) -> str:
+    causes = [
+        f"new model of {property}"
+        for property in dict.fromkeys(quantity.property for quantity in run.recipe.decisive)
+        if previous.models.get(property, run.models[property]) != run.models[property]
+    ]
+    if replace(previous.recipe, name=run.recipe.name, description=run.recipe.description) != run.recipe:
+        causes.append("changed recipe")
+    return f"{', '.join(causes)}: " if causes else ""
+
+
+def _obstacle(recipe: Recipe, tense: str) -> str:
+    """The first rule of the recipe that a candidate breaks."""
+    cases = [] if recipe.allow_training else [f"in_training THEN 'it {tense} a training polymer'"]
+    cases += [] if recipe.allow_out_of_domain else [f"NOT in_domain THEN 'it {tense} out of domain'"]
+    for bound in recipe.bounds:
+        end, side = ("_lower", "below") if bound.side == "min" else ("_upper", "above")
+        column = bound.column + end * recipe.confident
+        words = f"{text(f'{column} {tense} ')}, printf('%.4g', {name(column)}), ', {side} {bound.value:g}'"
+        cases.append(f"({meets(replace(recipe, bounds=(bound,)))}) IS NOT true THEN concat({words})")
+    return f"CASE WHEN {' WHEN '.join(cases)} END" if cases else "''"
+
+
+def _absent(store: Store, inside: Run, outside: Run, entered: bool) -> str:
+    """Why a polymer of one run's pool is not in the other's."""
+    cases = [
+        f"WHEN listed.polymer_id IN (SELECT polymer_id FROM {scan(store, map(inputs_part, file.chunks))}) "
+        f"THEN {text(file.name + (' can be read now' if entered else ' could not be read'))}"
+        for file in inside.files
+        if file.name in outside.skipped
+    ]
+    plain = text("new in the pool" if entered else "no longer in the pool")
+    return f"CASE {' '.join(cases)} ELSE {plain} END" if cases else plain

@@ -1,0 +1,65 @@
+"""Read-only SQL over a store."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+
+import duckdb
+import pyarrow as pa
+
+from polylib.errors import PolyscreenError
+from polylib.storage.runs import Run
+from polylib.storage.sql.database import database, name
+from polylib.storage.sql.views import file_rows, view_definitions
+from polylib.storage.store import Store
+
+_BATCH = 65_536
+_ASKS_FOR_EVERY_VIEW = {"show", "information_schema", "duckdb_views", "duckdb_columns", "sqlite_master"}
+
+
+def query(store: Store, sql: str, run_id: str | None = None) -> pa.Table:
+    with stream(store, sql, run_id) as batches:
+        return pa.concat_tables(batches)
+
+
+@contextmanager
+def stream(store: Store, sql: str, run_id: str | None = None) -> Iterator[Iterator[pa.Table]]:
+    """The result in batches, so that it need not fit in memory; at least one, which has the columns."""
+    with database(store) as connection:
+        statements = connection.extract_statements(sql)
+        if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
+            raise PolyscreenError(
+                "Give one query (SELECT, FROM, DESCRIBE, SHOW or SUMMARIZE). SQL cannot change the store."
+            )
+        # Defining a view opens its files, so only those that the query mentions are defined.
+        words, views = set(re.findall(r"\w+", sql.lower())), view_definitions(store, run_id)
+        unqualified = set(re.findall(r"(?<!history\.)\b\w+", sql.lower()))
+        connection.execute("CREATE SCHEMA history; CREATE SCHEMA study")
+        for view, definition in views.items():
+            mentioned = words.issuperset(view.split(".")) if "." in view else view in unqualified
+            if mentioned or words & _ASKS_FOR_EVERY_VIEW:
+                connection.execute(f"CREATE VIEW {'.'.join(map(name, view.split('.')))} AS {definition()}")
+        connection.execute("SET lock_configuration = true")
+        try:
+            yield _tables(connection.sql(statements[0]).to_arrow_reader(_BATCH))
+        except duckdb.CatalogException as error:
+            known = ", ".join(view for view in views if not view.startswith("history."))
+            raise PolyscreenError(f"{str(error).splitlines()[0]}\nThe views are {known}.") from error
+
+
+def _tables(reader: pa.RecordBatchReader) -> Iterator[pa.Table]:
+    yield pa.Table.from_batches(list(islice(reader, 1)), reader.schema)
+    for batch in reader:
+        yield pa.Table.from_batches([batch])
+
+
+def count_rejects(store: Store, run: Run) -> int:
+    """Also of a run that is not yet committed."""
+    with database(store) as connection:
+        counts = [
+            f"SELECT count(*) FROM ({file_rows(store, run, file, rejected=True)})" for file in run.files
+        ]
+        return sum(connection.execute(count).fetchall()[0][0] for count in counts)

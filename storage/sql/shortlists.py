@@ -1,0 +1,23 @@
+"""Candidates with the names and notes that the user's own files gave them."""
+
+from polylib.storage.sql.database import name
+from polylib.storage.sql.queries import query
+from polylib.storage.store import Store
+
+
+def with_inputs(store: Store, run_id: str, select: str, order: str) -> str:
+    """A query of candidates, with the file, row and other columns of each one's first input on its right."""
+    taken = {column.lower() for column in query(store, f"FROM ({select}) LIMIT 0", run_id).column_names}
+    columns = []
+    inputs = query(store, "SELECT * EXCLUDE (run_id, polymer_id) FROM inputs LIMIT 0", run_id)
+    for column in inputs.column_names:
+        shown = column
+        while shown.lower() in taken:
+            shown += "_own"
+        taken.add(shown.lower())
+        columns.append(f"own.{name(column)}" + f" AS {name(shown)}" * (shown != column))
+    return (
+        f"WITH chosen AS (\n{select})\nSELECT chosen.*, {', '.join(columns)}\nFROM chosen JOIN (\n"
+        "  SELECT DISTINCT ON (polymer_id) * FROM inputs SEMI JOIN chosen USING (polymer_id)\n"
+        f'  ORDER BY file, "row") AS own USING (polymer_id)\nORDER BY chosen.{order}'
+    )

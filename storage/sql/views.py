@@ -1,0 +1,170 @@
+"""The SQL views over a store's Parquet files.
+
+`polymers`, `features`, `predictions`, `models` and `runs` span the store. `inputs`, `rejects`, `candidates`,
+`nominations` and `thresholds` show one run, and their namesakes in the schema `history` show every run.
+`changes` compares one run's nominations with those of the run before.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict
+from functools import partial
+from pathlib import PurePosixPath
+from typing import Any
+
+from polylib.errors import PolyscreenError
+from polylib.identity.reasons import CRASH
+from polylib.screening.recipe import Recipe
+from polylib.storage.catalog import Catalog, inputs_part, run_file
+from polylib.storage.models import builtin_cards, current_cards, stored_cards
+from polylib.storage.runs import PoolFile, Run, find_run
+from polylib.storage.sql.changes import CHANGES, changes_query, previous_run
+from polylib.storage.sql.database import name, scan, text
+from polylib.storage.sql.selection import eligible, meets
+from polylib.storage.store import Store
+
+_RUNS = {
+    "run_id": "TEXT", "started": "TIMESTAMP", "recipe": "TEXT", "files": "TEXT[]", "rows": "BIGINT",
+    "rejected": "BIGINT", "polymers": "BIGINT", "eligible": "BIGINT", "nominated": "BIGINT",
+    "seconds": "DOUBLE", "models": "JSON", "manifest": "JSON",
+}  # fmt: skip
+_MODELS = {
+    "name": "TEXT", "model_id": "TEXT", "current": "BOOLEAN", "builtin": "BOOLEAN", "unit": "TEXT",
+    "features": "TEXT", "estimator": "TEXT", "polymers": "BIGINT", "r2": "DOUBLE", "rmse": "DOUBLE",
+    "mae": "DOUBLE", "coverage": "DOUBLE", "data": "TEXT", "credit": "TEXT", "terms": "TEXT", "card": "JSON",
+}  # fmt: skip
+_ID = {"polymer_id": "TEXT"}
+_PREDICTIONS = _ID | {"property": "TEXT", "frequency_hz": "DOUBLE"}
+_PREDICTIONS |= dict.fromkeys(("value", "sigma", "lower", "upper", "similarity"), "FLOAT")
+_PREDICTIONS |= {"in_domain": "BOOLEAN", "in_training": "BOOLEAN", "model_id": "TEXT"}
+_PLACE = {"run_id": "TEXT", "file": "TEXT", "row": "BIGINT", "input": "TEXT"}
+_WITHOUT_A_RUN = {
+    "inputs": _PLACE | _ID,
+    "rejects": _PLACE | {"reason": "TEXT"},
+    "candidates": {"run_id": "TEXT", **_ID, "psmiles": "TEXT"},
+    "nominations": {"rank": "BIGINT", "run_id": "TEXT", **_ID, "psmiles": "TEXT"},
+    "thresholds": {"run_id": "TEXT", "property": "TEXT", "threshold": "DOUBLE", "nominated": "BIGINT"},
+}
+
+
+def view_definitions(store: Store, run_id: str | None = None) -> dict[str, Callable[[], str]]:
+    """Each view's SQL, made only when it is asked for, from the catalog as it is now."""
+    catalog = Catalog.load(store)
+    shown = [find_run(store, catalog, run_id)] if catalog.runs or run_id else []
+
+    def parts(folder: str, columns: str, otherwise: dict[str, str]) -> str:
+        paths = catalog.under(folder)
+        return f"SELECT {columns} FROM {scan(store, paths)}" if paths else _rows(otherwise, [])
+
+    def every_run() -> list[Run]:
+        return [Run.load(store, known) for known in catalog.runs]
+
+    def whole_runs() -> list[Run]:
+        return [run for run in every_run() if not run.lost_parts(catalog)]
+
+    def this_run() -> list[Run]:
+        for run in shown:
+            if lost := run.lost_parts(catalog):
+                raise PolyscreenError(
+                    f"Run {run.run_id} has lost {lost[0]} to damage. Screening its pool again restores it."
+                )
+        return shown
+
+    def changes() -> str:
+        for run in this_run():
+            return changes_query(store, run, previous_run(store, catalog, run))
+        return _rows(CHANGES, [])
+
+    views: dict[str, Callable[[], str]] = {
+        "changes": changes,
+        "runs": lambda: _rows(_RUNS, map(_run_row, every_run())),
+        "models": lambda: _rows(_MODELS, _model_rows(store)),
+        "polymers": partial(parts, "polymers", "polymer_id, psmiles", _ID | {"psmiles": "TEXT"}),
+        "predictions": partial(parts, "predictions", '* EXCLUDE ("row")', _PREDICTIONS),
+        "features": partial(_rows, _ID, []),
+    }
+    versions = {tuple(path.split("/")[1].rsplit("-", 1)) for path in catalog.under("features")}
+    for feature_set, version in sorted(versions, key=lambda pair: int(pair[1])):  # the newest version wins
+        view = "features" if feature_set == "periodic" else f"features_{feature_set}"
+        views[view] = partial(parts, f"features/{feature_set}-{version}", '* EXCLUDE ("row")', _ID)
+    for view in _WITHOUT_A_RUN:
+        views[view] = partial(_of_runs, store, view, this_run)
+        views[f"history.{view}"] = partial(_of_runs, store, view, whole_runs)
+    for path in map(PurePosixPath, store.listing("studies")):
+        if path.suffix == ".parquet" and len(path.parts) == 3:
+            view = re.sub(r"\W", "_", f"{path.parent.name}_{path.stem}").lower()
+            views[f"study.{view}"] = partial("SELECT * FROM {}".format, scan(store, [str(path)]))
+    return views
+
+
+def candidates_query(store: Store, run_id: str, recipe: Recipe, parts: Sequence[str]) -> str:
+    return (
+        f"SELECT {text(run_id)} AS run_id, * EXCLUDE (contender), {meets(recipe)} AS meets, "
+        f"meets AND {eligible(recipe)} AS nominated, "
+        f"polymer_id IN (FROM {scan(store, [run_file(run_id, 'front.parquet')])}) AS pareto "
+        f"FROM {scan(store, parts)}"
+    )
+
+
+def _of_runs(store: Store, view: str, runs: Callable[[], list[Run]]) -> str:
+    selects = []
+    for run in runs():
+        if view == "candidates":
+            selects.append(candidates_query(store, run.run_id, run.recipe, run.candidates))
+        elif view in ("inputs", "rejects"):
+            selects += [file_rows(store, run, file, view == "rejects") for file in run.files]
+        else:
+            selects.append(f"SELECT * FROM {scan(store, [run_file(run.run_id, f'{view}.parquet')])}")
+    return " UNION ALL BY NAME ".join(f"({select})" for select in selects) or _rows(_WITHOUT_A_RUN[view], [])
+
+
+def file_rows(store: Store, run: Run, file: PoolFile, rejected: bool) -> str:
+    reason = "reason"
+    if run.crashed:
+        reason = f"if(polymer_id IN ({', '.join(map(text, run.crashed))}), {text(CRASH)}, reason)"
+    own = {file.structure: "input"} | {
+        column: f"c{place}::{kind}" for place, (column, kind) in enumerate(file.columns.items())
+    }
+    ours = {*_PLACE, "polymer_id", "reason"}
+    columns = "".join(
+        f", {source} AS {name(f'{column}_own' if column.lower() in ours else column)}"
+        for column, source in own.items()
+    )
+    return (
+        f'SELECT {text(run.run_id)} AS run_id, {text(file.name)} AS file, "row", input, '
+        f"{f'{reason} AS reason' if rejected else 'polymer_id'}{columns} "
+        f"FROM {scan(store, map(inputs_part, file.chunks))} WHERE {reason} IS {'NOT ' * rejected}NULL"
+    )
+
+
+def _rows(columns: dict[str, str], rows: Iterable[dict[str, Any]]) -> str:
+    content = json.dumps([{column: row[column] for column in columns} for row in rows])
+    return f"SELECT row.* FROM unnest(from_json({text(content)}, {text(json.dumps([columns]))})) AS rows(row)"
+
+
+def _run_row(run: Run) -> dict[str, Any]:
+    manifest = asdict(run)
+    del manifest["candidates"]
+    for file in manifest["files"]:
+        del file["chunks"]
+    summary = {"recipe": run.recipe.name, "files": [file.name for file in run.files], "manifest": manifest}
+    return manifest | run.counts | summary | {"seconds": round(sum(run.seconds.values()), 2)}
+
+
+def _model_rows(store: Store) -> list[dict[str, Any]]:
+    builtin = {card.model_id: card for card in builtin_cards().values()}
+    current = {card.model_id for card in current_cards(store).values()}
+    stored = {card.model_id: card for card in stored_cards(store)} if store.check_format() else {}
+    return [
+        {
+            **asdict(card),
+            **card.accuracy,
+            "current": key in current,
+            "builtin": key in builtin,
+            "card": asdict(card),
+        }
+        for key, card in (builtin | stored).items()
+    ]

@@ -1,0 +1,61 @@
+"""Where an output may go, and how it gets there: it appears only when it is complete."""
+
+import hashlib
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from polylib.errors import PolyscreenError
+from polylib.storage.store import FOLDERS, MARKER, Store
+
+
+def check_output(
+    path: Path, suffixes: Collection[str], inputs: Iterable[str | Path] = (), store: Store | None = None
+) -> None:
+    """Refuse, before any work, to replace an input, a table that a store was fed, or a store's own file."""
+    if path.suffix.lower() not in suffixes:
+        raise PolyscreenError(f"Cannot tell how to write {path}: end its name in {' or '.join(suffixes)}.")
+    for folder in path.resolve().parents:
+        if folder.name in FOLDERS and (folder.parent / MARKER).exists():
+            raise PolyscreenError(
+                f"{path} is among the files of the store {folder.parent}. Write it elsewhere."
+            )
+    if not path.exists():
+        return
+    if not path.is_file():
+        raise PolyscreenError(f"{path} is not a file. Choose another name.")
+    names = ["/dev/stdin" if source == "-" else str(source) for source in inputs]
+    files = [Path(file).expanduser() for name in names for file in (name, name.rpartition("#")[0])]
+    if any(file.exists() and file.samefile(path) for file in files):
+        raise PolyscreenError(f"--output would overwrite the input {path}. Choose another name.")
+    if store and _was_read(store, path):
+        raise PolyscreenError(
+            f"--output would overwrite {path}, the input of a run or a model. Choose another name."
+        )
+
+
+def _was_read(store: Store, path: Path) -> bool:
+    from polylib.storage.catalog import Catalog
+    from polylib.storage.models import stored_cards
+    from polylib.storage.runs import Run
+
+    if not store.check_format():
+        return False
+    read = {file.sha256 for run_id in Catalog.load(store).runs for file in Run.load(store, run_id).files}
+    read |= {card.data_sha256 for card in stored_cards(store)}
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest() in read
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A file in a scratch folder, which takes the place of `path` if all goes well."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".partial-", dir=path.parent) as folder:
+        partial = Path(folder) / "output"
+        yield partial
+        if path.exists():  # a private file stays private
+            partial.chmod(path.stat().st_mode)
+        partial.replace(path)

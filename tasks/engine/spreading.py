@@ -1,0 +1,131 @@
+"""Plain functions over the running engine's Dask cluster, with a progress bar."""
+
+import pickle
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass
+from queue import Empty, SimpleQueue
+from typing import Any
+from uuid import uuid4
+
+import cloudpickle
+from distributed import Client, Future, KilledWorker
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+from polylib import __version__
+from polylib.errors import PolyscreenError
+from polylib.spread import Result, Spread
+from polylib.tasks.engine.parcels import call
+
+_CLIENT: ContextVar[Client] = ContextVar("client")
+_WAIT_FOR_WORKERS = 600  # seconds; a batch queue may take a while to start the first
+_LOOK_EVERY = 15
+_LOST = "The Dask scheduler has gone. Finished work is kept: the same command resumes it."
+
+
+@dataclass(frozen=True)
+class Crashed:
+    """Stands for the result of a job that killed every worker that tried it."""
+
+
+@contextmanager
+def spreading_over(client: Client) -> Iterator[None]:
+    _wait_for_a_worker(client)
+    token = _CLIENT.set(client)
+    try:
+        yield
+    finally:
+        _CLIENT.reset(token)
+
+
+def current_client() -> Client:
+    return _CLIENT.get()
+
+
+def over_dask(label: str) -> Spread:
+    """A `Spread` whose progress bar has this label."""
+
+    def spread(
+        function: Callable[..., Result], jobs: Iterable[tuple[Any, ...]], shared: tuple[Any, ...] = ()
+    ) -> list[Result]:
+        jobs = list(jobs)
+        results = attempt(label, function, jobs, shared)
+        for place, job in enumerate(jobs):
+            if isinstance(results[place], Crashed):  # perhaps it only stood in line at workers that were lost
+                (results[place],) = attempt(label, function, [job], shared)
+            if isinstance(results[place], Crashed):
+                raise PolyscreenError(f"{label}: a job killed its worker again and again. Is memory short?")
+        return results  # type: ignore[return-value]
+
+    return spread
+
+
+def attempt(
+    label: str, function: Callable[..., Result], jobs: Iterable[tuple[Any, ...]], shared: tuple[Any, ...] = ()
+) -> list[Result | Crashed]:
+    """As a `Spread`, but a job that keeps killing its worker gives `Crashed` and does not stop the others."""
+    client, name = _CLIENT.get(), f"{function.__name__}-{uuid4().hex}"
+    parcels = [cloudpickle.dumps(job) for job in jobs]
+    if not parcels:
+        return []
+    # A task, not scattered data: if the worker that holds it dies, the scheduler can make it again.
+    common = client.submit(pickle.loads, cloudpickle.dumps((function, shared)), key=f"shared-{uuid4().hex}")
+    places = {
+        client.submit(call, __version__, common, parcel, key=f"{name}-{place}", priority=-place): place
+        for place, parcel in enumerate(parcels)
+    }
+    results: list[Any] = [None] * len(places)
+    console = Console(stderr=True)
+    columns = (
+        TextColumn(f"{label:<14}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+    )
+    try:
+        with Progress(*columns, console=console, refresh_per_second=4, redirect_stdout=False) as progress:
+            bar = progress.add_task(label, total=len(places))
+            for future in _as_completed(client, list(places)):
+                try:
+                    results[places[future]] = future.result()
+                except KilledWorker:
+                    results[places[future]] = Crashed()
+                progress.advance(bar)
+    except CancelledError as error:
+        raise PolyscreenError(_LOST) from error
+    except BaseException:
+        if client.status == "running":
+            with suppress(OSError):
+                client.cancel(list(places))
+        raise
+    return results
+
+
+def _as_completed(client: Client, futures: list[Future]) -> Iterator[Future]:
+    """Dask's own would wait for ever once the last worker has left."""
+    finished = SimpleQueue[Future]()
+    for future in futures:
+        future.add_done_callback(finished.put)
+    remaining = len(futures)
+    while remaining:
+        try:
+            yield finished.get(timeout=_LOOK_EVERY)
+            remaining -= 1
+        except Empty:
+            _wait_for_a_worker(client)
+
+
+def _wait_for_a_worker(client: Client) -> None:
+    if client.status != "running":
+        raise PolyscreenError(_LOST)
+    try:
+        if not client.nthreads():
+            Console(stderr=True).print("Waiting for a Dask worker to join the scheduler.")
+            client.wait_for_workers(1, timeout=_WAIT_FOR_WORKERS)
+    except TimeoutError as error:
+        raise PolyscreenError("No worker joined the Dask scheduler in ten minutes.") from error
+    except OSError as error:
+        raise PolyscreenError(_LOST) from error

@@ -1,0 +1,157 @@
+"""Start Prefect and Dask for a flow, or connect to the user's own."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any
+
+import platformdirs
+
+from polylib.errors import PolyscreenError
+from polylib.tasks.engine.services import service
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+# Prefect reads these when it is first imported. Without them it reports usage, and logs tracebacks.
+PREFECT_DEFAULTS = {
+    "DO_NOT_TRACK": "1",
+    "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+    "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
+    "PREFECT_TELEMETRY_ENABLE_RESOURCE_METRICS": "false",
+    "PREFECT_HOME": str(platformdirs.user_cache_path("polyscreen") / "prefect"),
+    "PREFECT_LOGGING_LEVEL": "CRITICAL",
+}
+_RUNNING = ContextVar("engine is running", default=False)
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+def configure_prefect() -> None:
+    """Call before Prefect is imported."""
+    for name, value in PREFECT_DEFAULTS.items():
+        os.environ.setdefault(name, value)
+    os.makedirs(os.environ["PREFECT_HOME"], exist_ok=True)  # noqa: PTH103
+    direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
+    if "127.0.0.1" not in direct.split(","):  # or a proxy would be sent what is meant for our own server
+        os.environ["no_proxy"] = f"{direct},127.0.0.1".lstrip(",")
+
+
+def without_prefect_settings() -> dict[str, str]:
+    """The environment for a Prefect server of our own, which the user's settings must not redirect."""
+    return {
+        name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")
+    } | PREFECT_DEFAULTS
+
+
+def check_cluster_options(workers: int | None, scheduler: str | None) -> None:
+    if workers is not None and scheduler:
+        raise PolyscreenError(
+            "Give --workers for a local cluster or --scheduler for an existing one, not both."
+        )
+    if workers is not None and workers < 1:
+        raise PolyscreenError("--workers must be at least 1.")
+
+
+@contextmanager
+def engine(workers: int | None = None, scheduler: str | None = None) -> Iterator[None]:
+    """Within this, flows report to a Prefect server and spread their work over a Dask cluster.
+
+    Both are temporary and local, unless PREFECT_API_URL or `scheduler` names an existing one. Calls within it
+    share them, so a script that screens or trains several times pays for the start once.
+    """
+    check_cluster_options(workers, scheduler)
+    configure_prefect()
+    nested = _RUNNING.get()
+    if nested and workers is None and not scheduler:
+        yield
+        return
+    with ExitStack() as stack:
+        stack.callback(_RUNNING.reset, _RUNNING.set(True))
+        server = cluster = None
+        if not nested and not os.environ.get("PREFECT_API_URL"):
+            server = stack.enter_context(
+                service("polylib.tasks.engine.prefect_server", environment=without_prefect_settings())
+            )
+        if not scheduler:
+            from dask.system import CPU_COUNT
+
+            cluster = stack.enter_context(
+                service(
+                    "polylib.tasks.engine.dask_cluster",
+                    str(workers or CPU_COUNT),
+                    environment=os.environ | _ONE_THREAD,
+                )
+            )
+        from polylib.tasks.engine.spreading import spreading_over
+
+        if not nested:
+            stack.enter_context(_reporting_to(server))
+        stack.enter_context(spreading_over(stack.enter_context(_connect(scheduler, cluster))))
+        yield
+
+
+@contextmanager
+def _reporting_to(server: Callable[[], Any] | None) -> Iterator[None]:
+    # What the flows need is imported now, while the services start.
+    import fastapi.encoders  # noqa: F401
+    import pandas  # noqa: F401
+    from prefect import flow_engine, settings, task_engine  # noqa: F401
+    from prefect.events.worker import EventsWorker
+
+    import polylib.tasks.screen  # noqa: F401
+
+    updates: dict[Any, Any] = {settings.PREFECT_API_URL: os.environ.get("PREFECT_API_URL")}
+    if server:
+        updates = {
+            settings.PREFECT_API_URL: server()["url"],
+            settings.PREFECT_API_AUTH_STRING: server()["password"],
+            settings.PREFECT_API_KEY: None,
+            settings.PREFECT_LOGGING_TO_API_ENABLED: False,
+        }
+    with settings.temporary_settings(updates):
+        if not server:
+            _check_prefect_server()
+        try:
+            yield
+        finally:
+            EventsWorker.drain_all(timeout=10)
+
+
+def _check_prefect_server() -> None:
+    from prefect import get_client
+
+    with get_client(sync_client=True) as client:
+        if problem := client.api_healthcheck():
+            raise PolyscreenError(
+                f"The Prefect server at {client.api_url} does not answer ({problem}). "
+                "Start it, or unset PREFECT_API_URL to use a temporary one."
+            )
+
+
+def _connect(scheduler: str | None, cluster: Callable[[], Any] | None) -> Client:
+    from distributed import Client, Security
+
+    if cluster:
+        security = Security(require_encryption=True, **cluster()["security"])
+        return Client(cluster()["address"], security=security, set_as_default=False)
+    try:
+        _check_address(str(scheduler))
+        return Client(scheduler, set_as_default=False, timeout=10)
+    except (OSError, ValueError) as error:
+        raise PolyscreenError(f"Cannot reach the Dask scheduler at {scheduler}: {error}") from error
+
+
+def _check_address(address: str) -> None:
+    """A client that fails for these reasons prints a traceback, and hangs as it closes."""
+    from distributed import Security
+    from distributed.comm import get_address_host_port
+
+    get_address_host_port(address)
+    security, encrypted = Security(), address.startswith(("tls://", "wss://"))
+    if encrypted and not security.get_connection_args("client")["ssl_context"]:
+        raise ValueError("Dask's configuration has no certificates under distributed.comm.tls.")
+    if security.require_encryption and "://" in address and not encrypted:
+        raise ValueError("Dask's configuration requires encryption, so the address must start with tls://.")

@@ -1,0 +1,16 @@
+"""Imported once by the process that local workers are forked from, so that they share its start-up."""
+
+import gc
+
+import distributed  # noqa: F401
+import scipy.special  # noqa: F401
+
+from polylib.identity.polymers import identify
+from polylib.models.card import BUILTIN_FOLDER
+from polylib.models.model import Model, featurize
+from polylib.tasks.jobs import estimates, identities, verdicts  # noqa: F401
+
+# One prediction loads every kernel that a screen needs.
+_model = Model.from_bytes((BUILTIN_FOLDER / "bandgap.npz").read_bytes())
+_model.predict(featurize([_model], identify(["*CC*"])))
+gc.freeze()
