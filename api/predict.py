@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import os
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
+from threadpoolctl import threadpool_limits
 
 from polylib.api.arguments import Names, StoreLocation, Structures, listed, structure_batches
-from polylib.identity.polymers import identify
+from polylib.identity.polymers import Polymers, identify
 from polylib.models.model import Model, featurize
 from polylib.storage.models import load_properties
 from polylib.storage.reading.quantities import frequency
@@ -20,6 +24,7 @@ if TYPE_CHECKING:
     import pandas
 
 DEFAULT_FREQUENCY = 100.0  # Hz
+_THREADS = min(os.cpu_count() or 1, 4)  # one parser keeps no more than this busy
 
 
 def predict(
@@ -48,13 +53,21 @@ def prediction_batches(
 ) -> Iterator[pa.Table]:
     models = load_properties(Store(store), listed(properties))
     hertz = list(dict.fromkeys(map(frequency, listed(frequencies)))) or [DEFAULT_FREQUENCY]
-    for texts in structure_batches(structures, column):
-        yield _predicted(texts, models, hertz)
+    waiting = deque[Future[pa.Table]]()
+    # Parsing holds the interpreter, but the kernels do not, so earlier batches are predicted meanwhile.
+    with threadpool_limits(1), ThreadPoolExecutor(_THREADS) as threads:
+        for texts in structure_batches(structures, column):
+            waiting.append(threads.submit(_predicted, texts, identify(texts), models, hertz))
+            if len(waiting) > _THREADS:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
 
 
-def _predicted(texts: list[str | None], models: Sequence[Model], hertz: Sequence[float]) -> pa.Table:
+def _predicted(
+    texts: list[str | None], polymers: Polymers, models: Sequence[Model], hertz: Sequence[float]
+) -> pa.Table:
     """Each polymer is predicted once, however often the texts repeat it."""
-    polymers = identify(texts)
     accepted, rejected = np.flatnonzero(polymers.accepted), np.flatnonzero(~polymers.accepted)
     places = polymers.ids.take(accepted).dictionary_encode().indices.to_numpy()
     distinct = polymers.take(accepted[np.unique(places, return_index=True)[1]])

@@ -1,6 +1,5 @@
 """polyscreen evaluate"""
 
-import json
 from typing import Any
 
 import click
@@ -31,14 +30,15 @@ def command(format: str, store: str | None, **arguments: Any) -> None:
     import pyarrow as pa
 
     from polylib.api.train import evaluate
-    from polylib.cli.output import emit, records
+    from polylib.cli.output import emit
+    from polylib.storage.writing.cells import json_objects
 
     table = pa.Table.from_pandas(evaluate(**arguments))
     if format == "json" and len(table) == 1:
-        click.echo(json.dumps(next(records(table))))
+        click.echo(json_objects(table)[0])
     elif format == "table":
         measures = table.column_names[table.column_names.index("r2") :]
-        columns = {row["target"]: [row[measure] for measure in measures] for row in records(table)}
+        columns = {row["target"]: [row[measure] for measure in measures] for row in table.to_pylist()}
         emit(pa.table({"measure": measures} | columns), format)
     else:
         emit(table, format)

@@ -12,7 +12,7 @@ import click
 import pyarrow as pa
 
 from polylib.storage.store import Store
-from polylib.storage.writing.cells import as_json, is_number, plain_cells
+from polylib.storage.writing.cells import is_number, json_objects
 from polylib.storage.writing.exports import TABLE_SUFFIXES, csv_text, write_batches
 from polylib.storage.writing.outputs import check_output
 
@@ -70,13 +70,7 @@ def _shown(cell: Any) -> str:
 def _json(batches: Iterable[pa.Table]) -> Iterator[str]:
     separator = "["
     for batch in batches:
-        for record in records(batch):
-            yield f"{separator}\n{as_json(record)}"
+        if len(batch):
+            yield separator + "\n" + ",\n".join(json_objects(batch))
             separator = ","
     yield "[]\n" if separator == "[" else "\n]\n"
-
-
-def records(batch: pa.Table) -> Iterator[dict[str, Any]]:
-    """Rows that JSON can hold."""
-    rows = zip(*map(plain_cells, batch.columns), strict=True)
-    return (dict(zip(batch.column_names, row, strict=True)) for row in rows)

@@ -21,7 +21,7 @@ from polylib.tasks.jobs.identities import staged_rows
 from polylib.tasks.screening_job import Screening
 
 # Small chunks keep every worker busy on a small pool; large ones keep the parts of a large pool few.
-_SMALL_CHUNK, _SMALL_CHUNKS, _LARGE_CHUNK = 4_000, 50, 16_000
+_CHUNK_ROWS = [1_000] * 4 + [2_000] * 8 + [4_000] * 45 + [16_000]  # the last goes on
 _MOST_BYTES = 64 << 20
 # A column is a number in SQL only if that loses nothing, so that 007 and a 20-digit id stay text.
 _TYPES = {
@@ -106,7 +106,7 @@ def _chunks(table: Table, others: list[str]) -> Iterator[pa.Table]:
     for batch in table.batches():
         waiting.append(pa.table([batch.rows, *batch.cells.select([table.structure, *others]).columns], names))
         while True:
-            length = _SMALL_CHUNK if count < _SMALL_CHUNKS else _LARGE_CHUNK
+            length = _CHUNK_ROWS[min(count, len(_CHUNK_ROWS) - 1)]
             if sum(map(len, waiting)) < length and sum(part.nbytes for part in waiting) < _MOST_BYTES:
                 break
             yield cut(length)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import to_rgb
 from rdkit import Chem
+from rdkit.Chem import rdDepictor
 from rdkit.Chem.Draw import rdMolDraw2D
 
 from polylib.explaining.words import verdict
@@ -24,7 +25,8 @@ def explanation_page(
     neighbours: pd.DataFrame,
     notes: dict[str, str],
 ) -> str:
-    sections = []
+    sections, molecule = [], Chem.MolFromSmiles(psmiles)
+    rdDepictor.Compute2DCoords(molecule)
     for prediction in predictions.to_dict("records"):
         name = prediction["property"]
         own_groups, own_features, nearest = (
@@ -35,7 +37,7 @@ def explanation_page(
             {
                 "name": name,
                 "verdict": verdict(prediction),
-                "drawing": effects_png(psmiles, own_groups),
+                "drawing": effects_png(Chem.Mol(molecule), own_groups),
                 "groups": own_groups.drop(columns="atoms"),
                 "features": own_features.head(_FEATURES),
                 "neighbours": [
@@ -47,9 +49,8 @@ def explanation_page(
     return str(render("explanation.html", title="Why this prediction", psmiles=psmiles, sections=sections))
 
 
-def effects_png(psmiles: str, groups: pd.DataFrame) -> bytes:
+def effects_png(molecule: Chem.Mol, groups: pd.DataFrame) -> bytes:
     """Each group tinted and labelled by its effect: orange raises the value, and blue lowers it."""
-    molecule = Chem.MolFromSmiles(psmiles)
     strongest = np.abs(groups["effect"].to_numpy(float)).max(initial=1e-12)
     decimals = int(np.clip(2 - np.floor(np.log10(strongest * 3)), 0, 6))
     atoms: dict[int, Any] = {}
@@ -58,7 +59,7 @@ def effects_png(psmiles: str, groups: pd.DataFrame) -> bytes:
         depth = 0.7 * abs(effect) / strongest
         tint = tuple(float(1 - depth * (1 - level)) for level in to_rgb(RED if effect > 0 else BLUE))
         atoms |= dict.fromkeys(members, tint)
-        for bond in molecule.GetBonds():
+        for bond in (bond for atom in members for bond in molecule.GetAtomWithIdx(atom).GetBonds()):
             if bond.GetBeginAtomIdx() in members and bond.GetEndAtomIdx() in members:
                 bonds[bond.GetIdx()] = tint
         roomiest = min(map(molecule.GetAtomWithIdx, members), key=lambda atom: atom.GetDegree())

@@ -1,7 +1,6 @@
-"""Arrow columns as the plain values and text that every format can hold."""
+"""Arrow columns as text and as JSON."""
 
 import json
-import math
 from decimal import Decimal
 from typing import Any
 
@@ -10,17 +9,6 @@ import pyarrow as pa
 
 def is_number(kind: pa.DataType) -> bool:
     return pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
-
-
-def plain_cells(column: pa.Array) -> list[Any]:
-    """No NaN, and single precision without the digits that it does not have."""
-    if not pa.types.is_floating(column.type):
-        return column.to_pylist()
-    digits = ".7g" if column.type == pa.float32() else ""
-    return [
-        float(format(cell, digits)) if cell is not None and math.isfinite(cell) else None
-        for cell in column.to_pylist()
-    ]
 
 
 def _plain(value: Any) -> Any:
@@ -37,3 +25,24 @@ def as_text(column: pa.Array) -> pa.Array:
     if pa.types.is_nested(kind) or pa.types.is_binary(kind) or pa.types.is_interval(kind):
         return pa.array([cell if cell is None else as_json(cell) for cell in column.to_pylist()], pa.string())
     return column.cast(pa.string())
+
+
+def json_objects(table: pa.Table) -> list[str]:
+    """One for each row."""
+    import pyarrow.compute as pc
+
+    pieces = []
+    for place, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
+        pieces += [f"{', ' if place else '{'}{as_json(name)}: ", _json_cells(column).fill_null("null")]
+    return pc.binary_join_element_wise(*pieces, "}", "").to_pylist()
+
+
+def _json_cells(column: pa.Array) -> pa.Array:
+    import pyarrow.compute as pc
+
+    if pa.types.is_floating(column.type):
+        text = pc.if_else(pc.is_finite(column), column, None).cast(pa.string())
+        return pc.replace_substring_regex(text, r"^(-?\d+)$", r"\1.0")
+    if pa.types.is_integer(column.type) or pa.types.is_boolean(column.type):
+        return column.cast(pa.string())
+    return pa.array(map(as_json, column.to_pylist()), pa.string())

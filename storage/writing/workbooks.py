@@ -1,5 +1,6 @@
 """An Excel sheet, in which text stays text."""
 
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from polylib.errors import PolyscreenError
-from polylib.storage.writing.cells import as_text, is_number, plain_cells
+from polylib.storage.writing.cells import as_text, is_number
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_575, 16_384, 32_767
 
@@ -43,8 +44,12 @@ def write_workbook(batches: Iterator[pa.Table], schema: pa.Schema, path: Path) -
 
 
 def _sheet_cells(column: pa.Array) -> list[Any]:
-    if pa.types.is_floating(column.type) or pa.types.is_boolean(column.type):
-        return plain_cells(column)
+    if pa.types.is_floating(column.type):  # no NaN, and single precision without the digits that it lacks
+        digits = ".7g" if column.type == pa.float32() else ""
+        cells = column.fill_null(math.nan).to_pylist()
+        return [float(format(cell, digits)) if math.isfinite(cell) else None for cell in cells]
+    if pa.types.is_boolean(column.type):
+        return column.to_pylist()
     if is_number(column.type):  # Excel keeps 15 digits, which would change a long identifier
         return [str(cell) if cell and abs(cell) >= 10**15 else cell for cell in column.to_pylist()]
     return as_text(column).to_pylist()

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from matplotlib.image import imread
+from rdkit import Chem
 
 import polylib
 from polylib.explaining.groups import Unit
@@ -86,7 +87,8 @@ def test_polyethylene_has_nothing_to_explain_and_bad_input_is_refused(cli, tmp_p
 
 def test_the_drawing_is_warm_for_a_rise_and_cold_for_a_fall():
     for effect in (1, -1):
-        pixels = imread(io.BytesIO(effects_png("*CO*", pd.DataFrame({"atoms": [[2]], "effect": [effect]}))))
+        groups = pd.DataFrame({"atoms": [[2]], "effect": [effect]})
+        pixels = imread(io.BytesIO(effects_png(Chem.MolFromSmiles("*CO*"), groups)))
         assert np.sign((pixels[..., 0] - pixels[..., 2]).sum()) == effect
 
 

@@ -1,4 +1,6 @@
 import csv
+import json
+import math
 from functools import partial
 
 import openpyxl
@@ -10,6 +12,7 @@ from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
 from polylib.errors import PolyscreenError
+from polylib.storage.writing.cells import json_objects
 from polylib.storage.writing.exports import write_batches
 from polylib.storage.writing.workbooks import EXCEL_ROWS
 
@@ -101,3 +104,12 @@ def test_inputs_and_the_store_are_never_overwritten(cli, screened, tmp_path):
     ):
         assert str(output) in cli(*command, "--store", screened.store, "-o", output, code=1).stderr
     assert [path.read_bytes() for path in (own, screened.pool, part)] == before
+
+
+@given(st.text(), st.lists(st.tuples(st.none() | st.text(), st.floats(), st.integers(-(2**63), 2**63 - 1))))
+def test_json_reads_back_as_it_was(name, rows):
+    schema = pa.schema({f"text {name}": pa.string(), "real": pa.float64(), "whole": pa.int64()})
+    records = [dict(zip(schema.names, row, strict=True)) for row in rows]
+    found = list(map(json.loads, json_objects(pa.Table.from_pylist(records, schema))))
+    assert found == [row | {"real": row["real"] if math.isfinite(row["real"]) else None} for row in records]
+    assert not any(isinstance(row["real"], int) for row in found)

@@ -49,6 +49,16 @@ def test_a_reject_keeps_its_place_among_predictions(cli):
     assert "plain molecule" in cli("predict", "CCO", code=1).stderr
 
 
+def test_repeats_and_batches_change_no_prediction(monkeypatch):
+    kinds = ["*CC*", "*CCCC*", "CCO", *polylib.enumerate_chains(2).smiles]
+    texts = np.random.default_rng(0).choice(kinds, 200).tolist()
+    arguments = (["eps", "bandgap"], [60, 1e6])
+    alone = {text: polylib.predict([text], *arguments) for text in set(texts)}
+    monkeypatch.setattr("polylib.api.arguments._BATCH", 10)
+    together, expected = polylib.predict(texts, *arguments), pd.concat(map(alone.get, texts))
+    assert together.to_csv(index=False) == expected.to_csv(index=False)
+
+
 def test_the_shipped_model_is_what_the_flow_gives(engine, cli, public_data, tmp_path):
     from polylib.identity.polymers import identify
     from polylib.models.model import Model, featurize
@@ -64,10 +74,6 @@ def test_the_shipped_model_is_what_the_flow_gives(engine, cli, public_data, tmp_
 
 def test_the_first_papers_candidates_are_290_polymers_and_57_are_new(engine, public_data):
     result = polylib.screen(public_data / "new_4-block_monomers.csv")
-    assert [result.run.counts[name] for name in ("rows", "rejected", "polymers", "in_training")] == [
-        1087,
-        0,
-        290,
-        233,
-    ]
+    counts = [result.run.counts[name] for name in ("rows", "rejected", "polymers", "in_training")]
+    assert counts == [1087, 0, 290, 233]
     assert not result.nominations.in_training.any()

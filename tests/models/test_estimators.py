@@ -12,12 +12,15 @@ from polylib.models.estimators import ESTIMATORS, estimator
 from polylib.models.estimators.auto import covariance
 from polylib.models.estimators.auto import estimator as auto
 from polylib.models.estimators.auto.products import products
+from polylib.models.estimators.auto.structure import StructureKernel, among_training, standardized
+from polylib.models.estimators.matrix import training_matrix
 from polylib.models.estimators.tabular import trees
 from polylib.models.estimators.tabular.classical import CLASSICAL
 from polylib.models.estimators.tabular.forest import Forest, forest_predictions
 from polylib.models.metrics import accuracy
 from polylib.models.options import ModelOptions
 from polylib.models.overlap import Index, build_index
+from polylib.models.sample import part
 
 
 @pytest.fixture(scope="module")
@@ -117,3 +120,26 @@ def test_products_are_a_matrix_product_with_one_rounding_for_every_row(rows, wid
     found = products(left, right, triangular)
     assert found == pytest.approx(left @ right.T, abs=1e-4)
     assert (found == found[0]).all()
+
+
+def test_standardized_descriptors_are_rounded_as_they_are_saved(sample):
+    random = np.random.default_rng(0)
+    values = (random.normal(size=(5000, 3)) * 10.0 ** random.integers(-9, 2, (5000, 3))).astype(np.float32)
+    values[0] = np.nan, np.inf, 0
+    scaling = {"centre": np.zeros(3), "precision": np.array([1, 0.3, 7])}
+    expected = np.nan_to_num(values * scaling["precision"]).clip(-5, 5).astype(np.float16)
+    assert (standardized(replace(sample.features, descriptors=values), scaling) == expected).all()
+
+
+def test_covariances_among_some_training_polymers_are_those_of_the_whole_set(sample):
+    fit, some = part("fit", fitted(sample)), np.array([140, 3, 3, 77, 9])
+    ((_, whole, *_),) = StructureKernel(fit).blocks(sample.features.take(some))
+    assert among_training(sample.features, fit, some) == pytest.approx(whole[:, some], abs=1e-5)
+
+
+def test_xgboost_learns_the_same_without_columns_in_one_order(sample):
+    settings, xgboost = {"n_estimators": 30, "subsample": 0.9}, estimator("xgboost")
+    fit = xgboost.fit(sample, settings, 0)
+    matrix = training_matrix(sample, fit)
+    plain = CLASSICAL["xgboost"].build(settings, 0).fit(matrix, sample.values)
+    assert xgboost.predict(fit, matrix) == pytest.approx(plain.predict(matrix), abs=1e-4)

@@ -15,6 +15,7 @@ def test_the_featurizer_works_in_a_pipeline_and_is_equal_for_every_spelling():
     frame, featurizer = synthetic.table(90), polylib.PolymerFeaturizer()
     pipeline = make_pipeline(featurizer, MinMaxScaler(), Ridge())
     assert cross_val_score(pipeline, frame[["polymer"]], frame.y, cv=3).min() > 0.7
+    assert (featurizer.fit_transform(frame.polymer) == featurizer.transform(frame.polymer)).all()
     named = featurizer.fit(frame.polymer).set_output(transform="pandas").transform(["CH2-CO-O", "*C(=O)CO*"])
     assert named.oxygen.tolist() == [0.5, 0.5]
     assert named.iloc[0].equals(named.iloc[1])

@@ -3,6 +3,7 @@
 import resource
 from functools import partial
 
+import httpx
 import pytest
 from unattended.harness import assert_same, chains, results, write_pool
 from unattended.sabotage import crash, die_once, hang, sabotaged
@@ -67,3 +68,9 @@ def test_structures_past_the_limits_are_rejected_and_those_at_them_are_screened(
     result = polylib.screen([chain(MAX_ATOMS - 2), chain(MAX_ATOMS + 1), chain(MAX_CHARACTERS)])
     assert result.run.counts["polymers"] == 1
     assert list(result.sql("SELECT reason FROM rejects")["reason"].str[:9]) == ["too large"] * 2
+
+
+def test_a_commands_own_prefect_server_needs_its_password(engine):
+    from prefect.settings import PREFECT_API_URL
+
+    assert httpx.post(f"{PREFECT_API_URL.value()}/flows/filter").status_code == 401

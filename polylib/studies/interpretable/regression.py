@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import rankdata
 from sklearn.model_selection import KFold
 
 from polylib.models.estimators.matrix import Matrix, column_medians
 from polylib.models.estimators.protocol import Settings
-from polylib.models.estimators.tabular.classical import CLASSICAL
+from polylib.models.estimators.tabular.classical import CLASSICAL, columns_of_distinct_order
 from polylib.models.estimators.tabular.forest import forest_predictions
 from polylib.models.sample import Arrays, Rows
 from polylib.studies.fits import Problem
@@ -87,9 +86,7 @@ def predictions(
     if not len(useful):
         return np.full((len(candidates), len(test)), y.mean())
     if estimator == "xgboost":
-        # It sees only each column's order, and of columns in the same order it always takes the first.
-        ranks = rankdata(known[:, useful], "dense", axis=0)
-        useful = useful[np.sort(np.unique(ranks, axis=1, return_index=True)[1])]
+        useful = useful[columns_of_distinct_order(known[:, useful])]
     known, queries = known[:, useful], queries[:, useful]
     if estimator == "random-forest":
         return _forests(candidates, known, y, queries, seed)

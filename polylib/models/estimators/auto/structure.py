@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polylib.features.table import Features
-from polylib.jit import vector_kernel
+from polylib.jit import kernel, vector_kernel
 from polylib.models.estimators.auto.additive import shares
 from polylib.models.estimators.auto.covariance import Matrix, Parameters
 from polylib.models.overlap import Index, build_index
@@ -25,8 +25,20 @@ def describe_scaling(features: Features) -> Arrays:
 
 def standardized(features: Features, fitted: Arrays) -> NDArray[np.float32]:
     """Rounded to half precision, in which the training polymers' descriptors are saved."""
-    scores = np.nan_to_num((features.descriptors - fitted["centre"]) * fitted["precision"], copy=False)
-    return scores.clip(-_FARTHEST, _FARTHEST).astype(np.float16).astype(np.float32)
+    return _scores(features.descriptors, fitted["centre"], fitted["precision"])
+
+
+@kernel
+def _scores(descriptors: np.ndarray, centre: np.ndarray, precision: np.ndarray) -> np.ndarray:
+    scores = np.empty(descriptors.shape, np.float32)
+    for row in range(len(scores)):
+        for column in range(len(centre)):
+            score = (descriptors[row, column] - centre[column]) * precision[column]
+            score = 0.0 if np.isnan(score) else min(max(score, -_FARTHEST), _FARTHEST)
+            # Veltkamp's split keeps 11 bits, and the smallest numbers have fewer. Numba has no float16.
+            wide = score * (2.0**42 + 1) if abs(score) >= 2.0**-14 else 0.0
+            scores[row, column] = wide - (wide - score) if wide else np.rint(score * 2.0**24) / 2.0**24
+    return scores
 
 
 def parameters_of(fitted: Arrays) -> Parameters:

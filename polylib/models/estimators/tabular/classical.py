@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from polylib.models.estimators.protocol import Settings
 
 
@@ -24,6 +27,14 @@ class Classical:
         return [
             dict(zip(names, values, strict=True)) for values in product(*map(self.grid.__getitem__, names))
         ]
+
+
+def columns_of_distinct_order(matrix: NDArray[np.float32]) -> NDArray[np.int64]:
+    """All that XGBoost needs: it sees only a column's order, and of columns in one order takes the first."""
+    firsts: dict[bytes, int] = {}
+    for place, column in enumerate(matrix.T):
+        firsts.setdefault(np.sort(column).searchsorted(column).tobytes(), place)
+    return np.array(list(firsts.values()))
 
 
 def _ridge(settings: Settings, seed: int) -> Any:

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from polylib.features.table import Features
+from polylib.models.curves import Floats
 from polylib.models.estimators.matrix import Matrix, describe_columns, design, training_matrix
 from polylib.models.estimators.protocol import Estimate, Settings
 from polylib.models.estimators.tabular import trees
-from polylib.models.estimators.tabular.classical import CLASSICAL
+from polylib.models.estimators.tabular.classical import CLASSICAL, columns_of_distinct_order
 from polylib.models.estimators.tabular.forest import Forest
 from polylib.models.sample import Arrays, Rows, Sample
 
@@ -43,28 +43,23 @@ def estimate_on_matrix(
 
 @dataclass(frozen=True)
 class Tabular:
-    """A library's regressor, which is kept only as the arrays that `export` takes from it."""
+    """A library's regressor, which is kept only as the arrays that `learn` takes from it."""
 
     candidates: Sequence[Settings]
-    build: Callable[[Settings, int], Any]
-    export: Callable[[Any], Arrays]
+    learn: Callable[[Settings, int, Matrix, Floats], Arrays]  # from settings, a seed, rows and labels
     predict: Callable[[Arrays, Matrix], NDArray[np.floating]]
     member_settings: Settings = field(default_factory=dict)
 
     def fit(self, sample: Sample, settings: Settings, seed: int) -> Arrays:
         columns = describe_columns(sample.features)
-        return columns | self.export(
-            self.build(settings, seed).fit(training_matrix(sample, columns), sample.values)
-        )
+        return columns | self.learn(settings, seed, training_matrix(sample, columns), sample.values)
 
     def fit_members(
         self, sample: Sample, settings: Settings, fitted: Arrays, draws: Sequence[Rows], seed: int
     ) -> list[Arrays]:
         matrix, lighter = training_matrix(sample, fitted), {**settings, **self.member_settings}
         return [
-            self.export(
-                self.build(lighter, seed).fit(matrix.repeat(counts, axis=0), sample.values.repeat(counts))
-            )
+            self.learn(lighter, seed, matrix.repeat(counts, axis=0), sample.values.repeat(counts))
             for counts in draws
         ]
 
@@ -77,8 +72,8 @@ class Tabular:
         return partial(estimate_on_matrix, predict, fitted, decades)
 
 
-def _export_ridge(pipeline: Any) -> Arrays:
-    scaler, ridge = pipeline
+def _ridge(settings: Settings, seed: int, matrix: Matrix, values: Floats) -> Arrays:
+    scaler, ridge = CLASSICAL["ridge"].build(settings, seed).fit(matrix, values)
     slopes = ridge.coef_.astype(np.float64) / scaler.scale_
     return {"slopes": slopes, "intercept": np.array(ridge.intercept_ - slopes @ scaler.mean_)}
 
@@ -87,16 +82,24 @@ def _predict_ridge(fit: Arrays, matrix: Matrix) -> NDArray[np.floating]:
     return np.einsum("ij,j->i", matrix, fit["slopes"]) + fit["intercept"]
 
 
-def _trees(name: str, export: Callable[[Any], Arrays], **member_settings: Any) -> Tabular:
-    return Tabular(CLASSICAL[name].candidates, CLASSICAL[name].build, export, trees.predict, member_settings)
+def _forest(settings: Settings, seed: int, matrix: Matrix, values: Floats) -> Arrays:
+    return trees.from_forest(Forest(**settings, seed=seed).fit(matrix, values))
+
+
+def _xgboost(settings: Settings, seed: int, matrix: Matrix, values: Floats) -> Arrays:
+    kept = columns_of_distinct_order(matrix)
+    fit = trees.from_xgboost(CLASSICAL["xgboost"].build(settings, seed).fit(matrix[:, kept], values))
+    return fit | {"columns": kept[fit["columns"]].astype(np.int32)}
+
+
+def _lightgbm(settings: Settings, seed: int, matrix: Matrix, values: Floats) -> Arrays:
+    return trees.from_lightgbm(CLASSICAL["lightgbm"].build(settings, seed).fit(matrix, values))
 
 
 # With the fingerprint there are more columns than in the paper's ridge, which takes a stronger penalty.
 _PENALTIES = [*CLASSICAL["ridge"].candidates, {"alpha": 300.0}, {"alpha": 1000.0}]
-RIDGE = Tabular(_PENALTIES, CLASSICAL["ridge"].build, _export_ridge, _predict_ridge)
-RANDOM_FOREST = replace(
-    _trees("random-forest", trees.from_forest, n_estimators=20),
-    build=lambda settings, seed: Forest(**settings, seed=seed),
-)
-XGBOOST = _trees("xgboost", trees.from_xgboost, n_estimators=100, learning_rate=0.15)
-LIGHTGBM = _trees("lightgbm", trees.from_lightgbm, n_estimators=100, learning_rate=0.15)
+_FEWER_ROUNDS = {"n_estimators": 100, "learning_rate": 0.15}
+RIDGE = Tabular(_PENALTIES, _ridge, _predict_ridge)
+RANDOM_FOREST = Tabular(CLASSICAL["random-forest"].candidates, _forest, trees.predict, {"n_estimators": 20})
+XGBOOST = Tabular(CLASSICAL["xgboost"].candidates, _xgboost, trees.predict, _FEWER_ROUNDS)
+LIGHTGBM = Tabular(CLASSICAL["lightgbm"].candidates, _lightgbm, trees.predict, _FEWER_ROUNDS)

@@ -12,14 +12,16 @@ from polylib.models.estimators.tabular.forest import Forest
 from polylib.models.sample import Arrays
 
 # A tree is (column, value, left, right) for each node. A row goes left if its cell is at most the value;
-# at a leaf, left is -1 and the value is the tree's contribution.
+# at a leaf, left and right are -1 and the value is the tree's contribution.
 Tree = tuple[Any, Any, Any, Any]
+_IN_STEP = 16
 
 
 def from_forest(forest: Forest) -> Arrays:
     def convert(columns: NDArray, thresholds: NDArray, lower: NDArray, means: NDArray) -> Tree:
         values = np.where(columns < 0, means / len(forest.trees), thresholds)
-        return columns, values, np.where(columns < 0, -1, lower), lower + 1
+        left, right = np.where(columns < 0, -1, [lower, lower + 1])
+        return columns.clip(min=0), values, left, right
 
     return _pack((convert(*tree) for tree in forest.trees), 0.0)
 
@@ -68,12 +70,19 @@ def predict(fit: Arrays, matrix: NDArray[np.float32]) -> NDArray[np.float64]:
 def _walk(
     roots: np.ndarray, columns: np.ndarray, values: np.ndarray, children: np.ndarray, matrix: np.ndarray
 ) -> np.ndarray:
-    totals = np.zeros(len(matrix))
-    for first in range(0, len(matrix), 32):  # few enough rows to stay in cache while the trees pass
+    """A few rows go down each tree in step, so that no branch depends on a cell."""
+    totals, nodes = np.zeros(len(matrix)), np.empty(_IN_STEP, np.uint64)
+    for first in range(0, len(matrix), _IN_STEP):
+        rows = matrix[first : first + _IN_STEP]
         for root in roots:
-            for row in range(first, min(first + 32, len(matrix))):
-                node = root
-                while children[node, 0] >= 0:
-                    node = root + children[node, np.int64(matrix[row, columns[node]] > values[node])]
-                totals[row] += values[node]
+            nodes[:], moving = root, True
+            while moving:
+                moving = False
+                for row in range(len(rows)):
+                    node = nodes[row]
+                    child = children[node, np.uint64(rows[row, np.uint64(columns[node])] > values[node])]
+                    nodes[row] = np.uint64(root + child) if child >= 0 else node
+                    moving |= child >= 0
+            for row in range(len(rows)):
+                totals[first + row] += values[nodes[row]]
     return totals
