@@ -1,4 +1,4 @@
-"""Every command and its Python call, on small inputs and on large, awkward ones.
+"""Every command and its Python call on a small input; awkward pools; and each choice of model.
 
     python benchmarks/command_speed.py [small] [pools] [models]
 
@@ -7,17 +7,15 @@ the fixed start, beside that of RDKit reading and writing it. `models` gives eac
 """
 
 import contextlib
-import io
-import statistics
 import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
 import numpy as np
 import pandas as pd
-from harness import POLYSCREEN, WORKERS, measure, structures, write_pool
-from screen_speed import on_every_core, time_floor
+from baselines import on_every_core, time_floor
+from harness import POLYSCREEN, WORKERS, measure, median, seconds_of
+from pools import CONJUGATED, LINKS, STEREO, branched, drawn, structures, write_pool
 
 import polylib
 from polylib.features.sets import FEATURE_SETS
@@ -25,21 +23,8 @@ from polylib.models.estimators import ESTIMATORS
 from polylib.storage.public.datasets import locate
 
 ROWS = 40_000
+LAB, TG = Path(__file__).resolve().parents[1] / "docs/tutorial/measurements.csv", "Tg (°C)"
 PET = "*OCCOC(=O)c1ccc(cc1)C(=O)*"
-LINKS = ["C", "O", "C(=O)N", "C(C)(C)", "c1ccc(cc1)", "c1cccc(c1)", "S(=O)(=O)", "C(F)(F)", "C(=O)O"]
-STEREO = ["[C@H](C)C", "[C@@H](C)C", "C/C=C/C", "C/C=C\\C", "[C@H]1CC[C@@H](CC1)", "[C@H](Cl)O"]
-CONJUGATED = ["c1ccc(cc1)", "c1ccc(s1)", "C=C", "C#C", "c1ccc(nc1)", "c1ccc(c2nsnc12)", "c1cc(F)c(cc1)"]
-
-
-def seconds_of(function, *arguments, **options):
-    with contextlib.redirect_stderr(io.StringIO()):
-        start = time.perf_counter()
-        function(*arguments, **options)
-        return time.perf_counter() - start
-
-
-def median(*command):
-    return statistics.median(measure(*command).seconds for _ in range(5))
 
 
 def small():
@@ -58,6 +43,8 @@ def small():
         "suggest": "suggest()",
         "report": "report()",
         f"screen|{few}": f"screen('{few}')",
+        f"train|{LAB}|--target|{TG}|--name|lab": f"train('{LAB}', '{TG}', 'lab')",
+        f"evaluate|{LAB}|--target|{TG}": f"evaluate('{LAB}', '{TG}')",
     }
     unit = median(sys.executable, "-c", "import pandas, rdkit.Chem")
     print(f"Importing pandas and RDKit: {unit:.2f} s. As multiples of that, the command and the Python call:")
@@ -67,21 +54,6 @@ def small():
             f"{median(sys.executable, '-c', f'import polylib; polylib.{call}') / unit:6.1f}" if call else ""
         )
         print(f"  {words.split('|')[0]:<12}{command:6.2f} s{command / unit:6.1f}{python}", flush=True)
-
-
-def drawn(pieces, length, count):
-    random = np.random.default_rng(0)
-    return [f"*{''.join(random.choice(pieces, length))}*" for _ in range(count)]
-
-
-def branched(count):
-    random = np.random.default_rng(0)
-
-    def tree(depth):
-        link = random.choice(LINKS)
-        return f"{link}C({tree(depth - 1)}){tree(depth - 1)}" if depth else f"{link}C"
-
-    return [f"*CC(*){tree(3)}" for _ in range(count)]
 
 
 def pools():
@@ -113,7 +85,7 @@ def pools():
         screening = measure(POLYSCREEN, "screen", pool, *flags, "--store", mkdtemp(dir="."))
         costs = [
             measure(POLYSCREEN, "identify", pool, "--format=csv").seconds - starts["identify"],
-            measure(POLYSCREEN, "predict", "--input", pool, "--format=csv").seconds - starts["predict"],
+            measure(POLYSCREEN, "predict", "--input", pool, "--format=csv").processor - starts["predict"],
             (screening.seconds - starts["screen"]) * WORKERS,
         ]
         figures = [on_every_core(time_floor, rows[:1000]), *(cost / len(rows) for cost in costs)]

@@ -1,19 +1,17 @@
-"""What the benchmarks share: real pools, and the time and memory of a whole command."""
+"""The time and memory of a whole command, or the time of a call."""
 
+import io
 import os
+import statistics
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import redirect_stderr, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
 
-import numpy as np
 import psutil
-
-from polylib.storage.public.datasets import locate
-from polylib.storage.reading.tables import open_table
 
 POLYSCREEN = str(Path(sys.executable).with_name("polyscreen"))
 WORKERS = os.cpu_count()
@@ -22,6 +20,7 @@ WORKERS = os.cpu_count()
 @dataclass(frozen=True)
 class Measured:
     seconds: float
+    processor: float  # seconds, of the command and the children that it waited for
     peak_bytes: int  # over all processes, with shared pages counted once
     output: str
 
@@ -29,7 +28,7 @@ class Measured:
 def measure(*command, memory=False):
     """Sampling memory costs processor time, so it is done only on request."""
     with TemporaryFile("w+") as output, TemporaryFile("w+") as log:
-        start, peak = time.perf_counter(), 0
+        start, peak, before = time.perf_counter(), 0, os.times()
         process = subprocess.Popen(
             list(map(str, command)), stdin=subprocess.DEVNULL, stdout=output, stderr=log
         )
@@ -44,17 +43,15 @@ def measure(*command, memory=False):
         log.seek(0)
         if code:
             raise SystemExit(f"{command} failed:\n{log.read()}")
-        return Measured(seconds, peak, output.read())
+        return Measured(seconds, sum(os.times()[2:4]) - sum(before[2:4]), peak, output.read())
 
 
-def structures(dataset, count=None, seed=0):
-    """The two-ended structures of a public set: all, or a random sample."""
-    table = open_table(locate(dataset))
-    texts = table.read().cells[table.structure].drop_null().unique().to_pylist()
-    linear = [text for text in texts if text.count("*") == 2]
-    return [linear[index] for index in np.random.default_rng(seed).permutation(len(linear))[:count]]
+def seconds_of(function, *arguments, **options):
+    with redirect_stderr(io.StringIO()):
+        start = time.perf_counter()
+        function(*arguments, **options)
+        return time.perf_counter() - start
 
 
-def write_pool(path, texts):
-    path.write_text("smiles\n" + "\n".join(texts) + "\n")
-    return path
+def median(*command):
+    return statistics.median(measure(*command).seconds for _ in range(5))

@@ -16,14 +16,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import duckdb
+import numpy as np
 import pandas as pd
-from command_speed import LINKS, drawn, median, seconds_of
-from harness import POLYSCREEN, WORKERS, measure, structures, write_pool
-from screen_speed import on_every_core, time_floor
+from baselines import on_every_core, paper_matrix, time_floor
+from harness import POLYSCREEN, WORKERS, measure, median, seconds_of
+from pools import LINKS, drawn, structures, write_pool
+from scipy.linalg import cholesky
+from threadpoolctl import threadpool_limits
 
 from polylib.storage.public.datasets import locate
 
-ROWS = 100_000
+ROWS, EGC = 100_000, 3_377
 PREDICTIONS = "FROM 'store/predictions/*/*.parquet'"
 
 
@@ -47,6 +50,16 @@ def until_first_run(*arguments):
 
 def copying(query, suffix):
     return seconds_of(duckdb.sql, f"COPY ({query}) TO 'plain.{suffix}'")
+
+
+def factorizing(rows, fits, members):
+    """Each fit of a Gaussian process factorizes its rows' covariance, and each member that of 63% of them."""
+
+    def once(size):
+        with threadpool_limits(1):
+            return seconds_of(cholesky, np.eye(int(size)) + 1)
+
+    return fits * (once(rows) + members * once(0.63 * rows)) / WORKERS
 
 
 def cases():
@@ -103,6 +116,23 @@ def cases():
     yield "suggest --size 100 --max-sa", command(words), python("suggest(100, max_sa=3)"), reading
     tidying = python("tidy(compact=True, verify=True, store='other')")
     yield "runs --compact --verify", command(["runs", "--compact", "--verify"]), tidying, reading
+
+    khazana, egc = str(locate("khazana")), ["--target=Egc"]
+    training = command(["train", khazana, *egc]), python(f"train({khazana!r}, 'Egc')")
+    yield "train, 3,377 polymers", *training, start + factorizing(EGC, 1, 32) + factorizing(0.8 * EGC, 5, 8)
+    evaluating = command(["evaluate", khazana, *egc]), python(f"evaluate({khazana!r}, 'Egc')")
+    yield "evaluate", *evaluating, start + factorizing(0.8 * EGC, 5, 8) + factorizing(0.64 * EGC, 25, 8)
+    table = f"*pd.read_csv({khazana!r}).query('property == \"Egc\"')[['smiles', 'value']].T.to_numpy()"
+    serial = WORKERS * (factorizing(EGC, 1, 32) + factorizing(0.8 * EGC, 5, 8))
+    yield "PolymerRegressor", None, python(f"PolymerRegressor().fit({table})"), serial
+    studying = command(["study", khazana, *egc, "--quick"])
+    describing = seconds_of(paper_matrix, texts[:200]) * EGC / 200 / WORKERS
+    yield (
+        "study --quick",
+        studying,
+        python(f"study({khazana!r}, 'Egc', quick=True, store='other')"),
+        start + describing,
+    )
 
     monomers = str(locate("smipoly-monomers"))
     for name, option, call in (

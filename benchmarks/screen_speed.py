@@ -10,83 +10,16 @@ at once, and are spared all reading, writing and start-up.
 import argparse
 import json
 import statistics
-import time
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
-from harness import POLYSCREEN, WORKERS, measure, structures, write_pool
-from rdkit import Chem, RDLogger
-from rdkit.Chem import Descriptors, rdFingerprintGenerator
-from threadpoolctl import threadpool_limits
+from baselines import on_every_core, paper_members, time_floor, time_paper
+from harness import POLYSCREEN, WORKERS, measure
+from pools import structures, write_pool
 
 import polylib
-from polylib.features.capped import DESCRIPTOR_NAMES
-from polylib.models.estimators.tabular.classical import CLASSICAL
 from polylib.storage.public.datasets import locate
-from polylib.storage.reading.quantities import numbers
-from polylib.storage.reading.tables import open_table
-
-RDLogger.DisableLog("rdApp.*")
-MORGAN = rdFingerprintGenerator.GetMorganGenerator(radius=2, fpSize=1024)
-FUNCTIONS = [getattr(Descriptors, name) for name in DESCRIPTOR_NAMES]
-MEMBERS, TIMED_MEMBERS, PREDICTED_AT_ONCE = 100, 3, 10_000
-
-
-def read_molecule(text):
-    molecule = Chem.MolFromSmiles(text)
-    Chem.MolToSmiles(molecule)
-    return molecule, MORGAN.GetFingerprintAsNumPy(molecule)
-
-
-def paper_matrix(texts):
-    rows = [
-        [*(function(molecule) for function in FUNCTIONS), *bits]
-        for molecule, bits in map(read_molecule, texts)
-    ]
-    return np.nan_to_num(np.array(rows)).clip(-1e30, 1e30).astype(np.float32)
-
-
-def paper_members():
-    """A few bootstrap members of each of the paper's two models, whose time is scaled up to a hundred."""
-    table = open_table(locate("four-block-smiles")).read().cells.drop_null()
-    x, members = paper_matrix(table["SMILES"].to_pylist()), []
-    for seed in range(TIMED_MEMBERS):
-        rows = np.random.default_rng(seed).integers(len(x), size=len(x))
-        for name, target in (
-            ("random-forest", "Total Dielectric Constant"),
-            ("xgboost", "HSE Band Gap (eV)"),
-        ):
-            model = CLASSICAL[name].build(CLASSICAL[name].candidates[0], seed)
-            members.append(model.fit(x[rows], numbers(table[target])[rows]))
-    return members
-
-
-def time_floor(texts):
-    start = time.perf_counter()
-    for text in texts:
-        read_molecule(text)
-    return (time.perf_counter() - start) / len(texts)
-
-
-def time_paper(members, texts):
-    start = time.perf_counter()
-    matrix = paper_matrix(texts)
-    describing = (time.perf_counter() - start) / len(texts)
-    matrix = np.resize(matrix, (PREDICTED_AT_ONCE, matrix.shape[1]))  # so that no call's overhead counts
-    start = time.perf_counter()
-    with threadpool_limits(1):
-        for member in members:
-            member.predict(matrix)
-    return describing + (time.perf_counter() - start) / len(matrix) * MEMBERS / TIMED_MEMBERS
-
-
-def on_every_core(timer, texts):
-    texts = [text for text in texts if Chem.MolFromSmiles(text)]
-    with ProcessPoolExecutor(WORKERS) as processes:
-        return statistics.mean(processes.map(timer, [texts[first::WORKERS] for first in range(WORKERS)]))
 
 
 def time_screen(pool, recipe, repeats):
@@ -126,9 +59,8 @@ def main():
                 costs[f"polyscreen {recipe}"] = (seconds - fixed[recipe]) * WORKERS / distinct
             if options.skfp:
                 script = Path(__file__).with_name("assembled_pipeline.py")
-                seconds = json.loads(measure(options.skfp, script, "speed", pool, locate("tg")).output)[
-                    "seconds"
-                ]
+                output = measure(options.skfp, script, "speed", pool, locate("tg")).output
+                seconds = json.loads(output)["seconds"]
                 costs["scikit-fingerprints"] = seconds * WORKERS / distinct
             print(f"\n{name}: {distinct:,} distinct polymers, {WORKERS} workers")
             for method, cost in costs.items():

@@ -9,7 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from harness import POLYSCREEN, measure, structures
+from harness import POLYSCREEN, measure
+from pools import structures
 
 import polylib
 from polylib.storage.public.datasets import locate

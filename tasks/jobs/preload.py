@@ -3,6 +3,8 @@
 import gc
 
 import distributed  # noqa: F401
+import fsspec  # noqa: F401
+import pyarrow.parquet  # noqa: F401
 import scipy.special  # noqa: F401
 
 from polylib.identity.polymers import identify
