@@ -26,7 +26,9 @@ PREFECT_DEFAULTS = {
     "PREFECT_LOGGING_LEVEL": "CRITICAL",
 }
 _RUNNING = ContextVar("engine is running", default=False)
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_WORKER_SETTINGS = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# Dask's default hands each freed array back to the system, and faulting its pages in again doubles a fit.
+_WORKER_SETTINGS |= {"MALLOC_TRIM_THRESHOLD_": str(128 << 20), "MALLOC_MMAP_THRESHOLD_": str(32 << 20)}
 
 
 def configure_prefect() -> None:
@@ -82,7 +84,7 @@ def engine(workers: int | None = None, scheduler: str | None = None) -> Iterator
                 service(
                     "polylib.tasks.engine.dask_cluster",
                     str(workers or CPU_COUNT),
-                    environment=os.environ | _ONE_THREAD,
+                    environment=os.environ | _WORKER_SETTINGS,
                 )
             )
         from polylib.tasks.engine.spreading import spreading_over
