@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, RegressorMixin, TransformerMixin
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
+from threadpoolctl import threadpool_limits
 
 from polylib.errors import PolyscreenError
 from polylib.features.sets import feature_set
@@ -60,7 +61,8 @@ class PolymerRegressor(RegressorMixin, BaseEstimator):
         check_consistent_length(X, y)
         options = ModelOptions(self.features, self.estimator, self.seed, self.members)
         labelled = merge_labels(_polymers(X), column_or_1d(y, dtype=np.float64))
-        trained = train(labelled.sample(self.features), options)
+        with threadpool_limits(1):  # as on a worker; on matrices of this size, threads lose
+            trained = train(labelled.sample(self.features), options)
         self.model_ = Model.assemble(Provenance("y"), labelled, options, trained)
         return self
 

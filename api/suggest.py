@@ -93,11 +93,12 @@ def _contenders(table: pa.Table, size: int) -> pa.Table:
 
 
 def _easy_enough(best: pa.Table, max_sa: float, size: int) -> pa.Table:
-    """Scoring is slow, so it stops once there are twenty to a place, four fifths of them in domain."""
+    """Scoring is slow, so it stops once there are enough for variety, four fifths of them in domain."""
     units, in_domain, rows = best["psmiles"].to_pylist(), best["in_domain"].to_numpy(), list[int]()
-    for kind, share in ((in_domain, 16), (~in_domain, 20)):
+    enough = max(200, 10 * size)
+    for kind, quota in ((in_domain, 4 * enough // 5), (~in_domain, enough)):
         easy = (row for row in np.flatnonzero(kind).tolist() if synthetic_accessibility(units[row]) <= max_sa)
-        rows += islice(easy, share * size - len(rows))
+        rows += islice(easy, quota - len(rows))
     if not rows:
         raise PolyscreenError(
             f"None of the {len(best):,} most promising is that easy to make. Raise --max-sa."

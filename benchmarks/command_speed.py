@@ -46,14 +46,14 @@ def small():
         f"train|{LAB}|--target|{TG}|--name|lab": f"train('{LAB}', '{TG}', 'lab')",
         f"evaluate|{LAB}|--target|{TG}": f"evaluate('{LAB}', '{TG}')",
     }
-    unit = median(sys.executable, "-c", "import pandas, rdkit.Chem")
-    print(f"Importing pandas and RDKit: {unit:.2f} s. As multiples of that, the command and the Python call:")
+    print("Seconds of importing pandas and RDKit, and as multiples of that the command and the Python call")
     for words, call in calls.items():
-        command = median(POLYSCREEN, *words.split("|"))
-        python = (
-            f"{median(sys.executable, '-c', f'import polylib; polylib.{call}') / unit:6.1f}" if call else ""
-        )
-        print(f"  {words.split('|')[0]:<12}{command:6.2f} s{command / unit:6.1f}{python}", flush=True)
+        lines = [(sys.executable, "-c", "import pandas, rdkit.Chem"), (POLYSCREEN, *words.split("|"))]
+        lines += [(sys.executable, "-c", f"import polylib; polylib.{call}")] if call else []
+        # In turns, since the machine's speed drifts.
+        unit, *seconds = np.median([[measure(*line).seconds for line in lines] for _ in range(5)], axis=0)
+        multiples = "".join(f"{one / unit:7.1f}" for one in seconds)
+        print(f"  {words.split('|')[0]:<12}{unit:5.2f}{multiples}", flush=True)
 
 
 def pools():

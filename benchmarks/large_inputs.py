@@ -122,7 +122,8 @@ def cases():
     yield "train, 3,377 polymers", *training, start + factorizing(EGC, 1, 32) + factorizing(0.8 * EGC, 5, 8)
     evaluating = command(["evaluate", khazana, *egc]), python(f"evaluate({khazana!r}, 'Egc')")
     yield "evaluate", *evaluating, start + factorizing(0.8 * EGC, 5, 8) + factorizing(0.64 * EGC, 25, 8)
-    table = f"*pd.read_csv({khazana!r}).query('property == \"Egc\"')[['smiles', 'value']].T.to_numpy()"
+    pd.read_csv(khazana).query("property == 'Egc'").to_csv("egc.csv")
+    table = "(egc := pd.read_csv('egc.csv')).smiles, egc.value"
     serial = WORKERS * (factorizing(EGC, 1, 32) + factorizing(0.8 * EGC, 5, 8))
     yield "PolymerRegressor", None, python(f"PolymerRegressor().fit({table})"), serial
     studying = command(["study", khazana, *egc, "--quick"])

@@ -3,7 +3,8 @@
 import numpy as np
 
 from polylib.features.table import CHANNEL_SHIFT
-from polylib.jit import as_int, find_slot, hash_table, kernel
+from polylib.hashing import find_slot, hash_table
+from polylib.jit import as_int, kernel
 
 
 @kernel

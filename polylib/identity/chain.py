@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from polylib.hashing import mix
 from polylib.identity.kekule import kekulize
 from polylib.identity.parsing import decode
 from polylib.identity.ranking import code, drop_idle_marks, rank
@@ -16,7 +17,7 @@ from polylib.identity.records import GRAPH_ATOM, GRAPH_BOND, PLANAR
 from polylib.identity.rings import delocalize, measure_rings, span
 from polylib.identity.stereo import read_marks
 from polylib.identity.writing import write
-from polylib.jit import as_int, inner_kernel, kernel, mix
+from polylib.jit import as_int, inner_kernel, kernel
 
 
 @kernel

@@ -7,9 +7,10 @@ there every choice is tried, and those with the least hash are kept.
 
 import numpy as np
 
+from polylib.hashing import find_slot, hash_table, mix
 from polylib.identity.records import PLANAR
 from polylib.identity.stereo import colour_beyond, partner, sign
-from polylib.jit import as_int, find_slot, hash_table, inner_kernel, kernel, mix
+from polylib.jit import as_int, inner_kernel, kernel
 
 _KEPT_CHOICES = 32
 

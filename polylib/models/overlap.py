@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polylib.features.table import CHANNEL_SHIFT, Features
-from polylib.jit import as_int, find_slot, hash_table, kernel, vector_kernel
+from polylib.hashing import find_slot, hash_table
+from polylib.jit import as_int, kernel, vector_kernel
 from polylib.models.sample import Arrays
 
 _DENSE_SHARE = 1 / 40  # a key that more polymers have than this is quicker as a full row

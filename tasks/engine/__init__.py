@@ -1,1 +1,1 @@
-"""Prefect and Dask: starting them, and handing them work. Nothing here knows of polymers."""
+"""Prefect and Dask: starting them, and handing them work."""

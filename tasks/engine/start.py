@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import platformdirs
@@ -25,6 +27,7 @@ PREFECT_DEFAULTS = {
     "PREFECT_HOME": str(platformdirs.user_cache_path("polyscreen") / "prefect"),
     "PREFECT_LOGGING_LEVEL": "CRITICAL",
 }
+_NEEDED_BY_FLOWS = ("polylib.tasks.screen", "prefect.flow_engine", "fastapi.encoders", "pandas")
 _RUNNING = ContextVar("engine is running", default=False)
 _WORKER_SETTINGS = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 # Dask's default hands each freed array back to the system, and faulting its pages in again doubles a fit.
@@ -87,6 +90,7 @@ def engine(workers: int | None = None, scheduler: str | None = None) -> Iterator
                     environment=os.environ | _WORKER_SETTINGS,
                 )
             )
+        _import_meanwhile()
         from polylib.tasks.engine.spreading import spreading_over
 
         if not nested:
@@ -95,15 +99,22 @@ def engine(workers: int | None = None, scheduler: str | None = None) -> Iterator
         yield
 
 
+def _import_meanwhile() -> None:
+    """What a flow would import as it runs, while the services start. It makes many objects and no garbage."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        for module in _NEEDED_BY_FLOWS:
+            import_module(module)
+    finally:
+        if collecting:
+            gc.enable()
+
+
 @contextmanager
 def _reporting_to(server: Callable[[], Any] | None) -> Iterator[None]:
-    # What the flows need is imported now, while the services start.
-    import fastapi.encoders  # noqa: F401
-    import pandas  # noqa: F401
-    from prefect import flow_engine, settings, task_engine  # noqa: F401
+    from prefect import settings
     from prefect.events.worker import EventsWorker
-
-    import polylib.tasks.screen  # noqa: F401
 
     updates: dict[Any, Any] = {settings.PREFECT_API_URL: os.environ.get("PREFECT_API_URL")}
     if server:

@@ -94,21 +94,9 @@ def bucket(tmp_path_factory, s3_environment):
     kinds = ("master.port", "volume.port", "filer.port")
     names = (*kinds, *(f"{kind}.grpc" for kind in kinds), "s3.port.grpc")
     command = [
-        *(
-            "weed",
-            "server",
-            "-s3",
-            "-dir=.",
-            "-ip=127.0.0.1",
-            "-ip.bind=127.0.0.1",
-            "-master.telemetry=false",
-        ),
-        *(
-            "-master.volumeSizeLimitMB=64",
-            "-volume.minFreeSpace=0",
-            "-master.peers=none",
-            "-s3.port.iceberg=0",
-        ),
+        *("weed", "server", "-s3", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1"),
+        *("-master.telemetry=false", "-master.volumeSizeLimitMB=64", "-master.peers=none"),
+        *("-volume.minFreeSpace=0", "-s3.port.iceberg=0"),
         *("-filer.localSocket=filer.sock", "-s3.localSocket=s3.sock"),
         f"-s3.port={s3_environment['AWS_ENDPOINT_URL'].rpartition(':')[2]}",
         *(f"-{name}={port}" for name, port in zip(names, free_ports(len(names)), strict=True)),

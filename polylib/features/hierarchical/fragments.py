@@ -12,9 +12,10 @@ from rdkit import Chem
 from polylib.features.keys import key_of
 from polylib.features.table import CHANNEL_SHIFT
 from polylib.features.topology import topology
+from polylib.hashing import mix
 from polylib.identity.polymers import Polymers
 from polylib.identity.reasons import MAX_NEIGHBOURS
-from polylib.jit import as_int, kernel, mix
+from polylib.jit import as_int, kernel
 
 LEVELS = ("atomic triple", "block", "block triplet")  # the fingerprint's channels
 _FOLDS = 32  # an atom's type is its element times this, plus its coordination

@@ -7,8 +7,9 @@ and Hahn (2010) for an infinite chain, at the cost of one unit.
 import numpy as np
 
 from polylib.features.keys import key_of
+from polylib.hashing import mix
 from polylib.identity.reasons import MAX_NEIGHBOURS
-from polylib.jit import as_int, kernel, mix
+from polylib.jit import as_int, kernel
 
 CHANNELS = ("bonds", "atoms", "radius 1", "radius 2", "backbone or side", "skeleton", "backbone pairs")
 _ATOM_CHANNELS = len(CHANNELS) - 1

@@ -6,8 +6,9 @@ Energies are x in E = α + xβ, so a larger x is more strongly bound. Heteroatom
 
 import numpy as np
 
+from polylib.hashing import mix
 from polylib.identity.records import AROMATIC
-from polylib.jit import as_int, inner_kernel, kernel, mix
+from polylib.jit import as_int, inner_kernel, kernel
 
 _SIGMA_BONDING, _SIGMA_ANTIBONDING = 1.6, -1.8
 

@@ -16,7 +16,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from polylib.jit import kernel, mix
+from polylib.hashing import mix
+from polylib.jit import kernel
 
 _SAME_VALUE = 1e-7  # scikit-learn does not split between values this close
 
