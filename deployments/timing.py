@@ -28,7 +28,7 @@ def read_timing(
         seconds = float(match[1]) * _SECONDS[match[2]] if match else 0
         if not 1 <= seconds <= _LONGEST.total_seconds():
             raise PolyscreenError(f"--every cannot be {text!r}. Give 1s to 100d, such as 90s, 30m, 6h or 1d.")
-        return {"seconds": seconds}, f"every {timedelta(seconds=seconds)}"
+        return {"seconds": seconds}, f"every {timedelta(seconds=seconds)}".removesuffix(", 0:00:00")
     timezone = timezone or get_localzone_name() or "UTC"
     if timezone not in available_timezones():
         raise PolyscreenError(f"There is no time zone {timezone!r}. Give one like Europe/Berlin or UTC.")

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from polylib.models.sample import Arrays
 from polylib.spread import Spread, serial
 
-REVISION = 1  # raise it when a change to the code alters what a job returns
+REVISION = 2  # raise it when a change to the code alters what a job returns
 _LIBRARIES = ("lightgbm", "scikit-learn", "xgboost", "xgboost-cpu")
 
 Name = TypeVar("Name", bound=Hashable)

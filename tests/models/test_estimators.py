@@ -17,6 +17,7 @@ from polylib.models.estimators.matrix import training_matrix
 from polylib.models.estimators.tabular import trees
 from polylib.models.estimators.tabular.classical import CLASSICAL
 from polylib.models.estimators.tabular.forest import Forest, forest_predictions
+from polylib.models.labels import FEWEST_POLYMERS
 from polylib.models.metrics import accuracy
 from polylib.models.options import ModelOptions
 from polylib.models.overlap import Index, build_index
@@ -47,6 +48,12 @@ def test_each_estimator_learns_and_predicts_alike_in_any_company(sample, name):
         fewer = ensemble.forecast_sample(test.take(np.arange(first, 40)))
         assert fewer.centre == pytest.approx(forecast.centre[first:], rel=1e-9)
         assert fewer.signals == pytest.approx(forecast.signals[first:], rel=1e-7)
+
+
+@pytest.mark.parametrize("name", ESTIMATORS)
+def test_each_estimator_learns_from_the_smallest_set_allowed(sample, name):
+    few = sample.take(np.arange(FEWEST_POLYMERS))
+    assert accuracy(few.values, Ensemble(name, fitted(few, name)).forecast_sample(few).centre)["r2"] > 0.1
 
 
 @pytest.mark.parametrize(

@@ -63,17 +63,18 @@ def test_one_deep_forest_answers_for_a_shallow_one():
 
 @pytest.mark.parametrize("estimator", ["xgboost", "lightgbm"])
 def test_tuning_equals_a_grid_search(estimator):
-    x, y = data(1)
+    x, y = data(1, rows=240)
+    train, test = np.split(np.arange(240), [210])
     candidates = QUICK.candidates(estimator)
     search = GridSearchCV(
         CLASSICAL[estimator].build({}, 42),
         [{name: [value] for name, value in candidate.items()} for candidate in candidates],
         cv=KFold(3, shuffle=True, random_state=42),
         scoring="neg_mean_absolute_error",
-    ).fit(x[TRAIN], y[TRAIN])
-    ours = tuned_fit(Problem(x, y, 8), estimator, candidates, "combined", TRAIN, TEST, 3, 42)
+    ).fit(x[train], y[train])
+    ours = tuned_fit(Problem(x, y, 8), estimator, candidates, "combined", train, test, 3, 42)
     assert ours["choice"] == search.best_index_
-    np.testing.assert_allclose(ours["predicted"], search.predict(x[TEST]), rtol=1e-6)
+    np.testing.assert_allclose(ours["predicted"], search.predict(x[test]), rtol=1e-6)
 
 
 def test_the_grids_are_in_scikit_learns_order():
@@ -119,8 +120,9 @@ def test_constant_features_predict_the_mean():
     ).all()
 
 
-def test_shap_finds_the_descriptor_that_matters():
-    x = data(5)[0]
+@pytest.mark.parametrize("rows", [30, 120])
+def test_shap_finds_the_descriptor_that_matters(rows):
+    x = data(5, rows)[0]
     values = shap_values(Problem(x, 5.0 * x[:, 2], 8), {"n_estimators": 30}, 0)["values"]
     assert np.abs(values).mean(axis=0).argmax() == 2
 

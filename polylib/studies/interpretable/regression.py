@@ -70,7 +70,7 @@ def bootstrap_members(
 def shap_values(problem: Problem, settings: Settings, seed: int) -> Arrays:
     """TreeSHAP values of a LightGBM model of the descriptors alone: (polymers, descriptors)."""
     x = imputed_descriptors(problem, np.arange(len(problem.y)))
-    model = CLASSICAL["lightgbm"].build(settings, seed).fit(x, problem.y)
+    model = CLASSICAL["lightgbm"].fit(settings, seed, x, problem.y)
     return {"values": model.booster_.predict(x, pred_contrib=True, num_threads=1)[:, :-1]}
 
 
@@ -93,9 +93,8 @@ def predictions(
     if candidates[0].get("scaled"):  # or one long unit's Ipc, which grows exponentially, throws ridge far off
         queries = queries.clip(known.min(axis=0), known.max(axis=0))
     precision = np.float64 if estimator == "ridge" else np.float32
-    models = (CLASSICAL[estimator].build(settings, seed) for settings in candidates)
-    predicted = [model.fit(known.astype(precision), y).predict(queries.astype(precision)) for model in models]
-    return np.array(predicted, np.float64)
+    models = (CLASSICAL[estimator].fit(settings, seed, known.astype(precision), y) for settings in candidates)
+    return np.array([model.predict(queries.astype(precision)) for model in models], np.float64)
 
 
 def _forests(candidates: Sequence[Settings], x: Matrix, y: NDArray, queries: Matrix, seed: int) -> NDArray:

@@ -19,6 +19,10 @@ class Classical:
     grid: Mapping[str, tuple[Any, ...]]
     build: Callable[[Settings, int], Any]
     descriptors_only: bool = False
+    for_rows: Callable[[int], Settings] = lambda rows: {}  # the settings that depend on the training size
+
+    def fit(self, settings: Settings, seed: int, matrix: NDArray[np.floating], values: NDArray) -> Any:
+        return self.build({**settings, **self.for_rows(len(values))}, seed).fit(matrix, values)
 
     @property
     def candidates(self) -> list[dict[str, Any]]:
@@ -65,6 +69,11 @@ def _lightgbm(settings: Settings, seed: int) -> Any:
     return LGBMRegressor(**settings, random_state=seed, n_jobs=1, verbose=-1, force_col_wise=True)
 
 
+def _leaves_that_fit(rows: int) -> Settings:
+    """LightGBM's own least leaf of 20 rows would leave a small set without a split, and so constant."""
+    return {"min_child_samples": min(20, max(rows // 7, 2))}
+
+
 CLASSICAL = {
     "ridge": Classical("Ridge", {"alpha": (0.1, 1.0, 10.0, 100.0)}, _ridge, descriptors_only=True),
     "random-forest": Classical(
@@ -78,6 +87,9 @@ CLASSICAL = {
         _xgboost,
     ),
     "lightgbm": Classical(
-        "LightGBM", {"n_estimators": (400,), "num_leaves": (15, 31), "learning_rate": (0.03, 0.08)}, _lightgbm
+        "LightGBM",
+        {"n_estimators": (400,), "num_leaves": (15, 31), "learning_rate": (0.03, 0.08)},
+        _lightgbm,
+        for_rows=_leaves_that_fit,
     ),
 }

@@ -73,7 +73,7 @@ class Tabular:
 
 
 def _ridge(settings: Settings, seed: int, matrix: Matrix, values: Floats) -> Arrays:
-    scaler, ridge = CLASSICAL["ridge"].build(settings, seed).fit(matrix, values)
+    scaler, ridge = CLASSICAL["ridge"].fit(settings, seed, matrix, values)
     slopes = ridge.coef_.astype(np.float64) / scaler.scale_
     return {"slopes": slopes, "intercept": np.array(ridge.intercept_ - slopes @ scaler.mean_)}
 
@@ -88,12 +88,12 @@ def _forest(settings: Settings, seed: int, matrix: Matrix, values: Floats) -> Ar
 
 def _xgboost(settings: Settings, seed: int, matrix: Matrix, values: Floats) -> Arrays:
     kept = columns_of_distinct_order(matrix)
-    fit = trees.from_xgboost(CLASSICAL["xgboost"].build(settings, seed).fit(matrix[:, kept], values))
+    fit = trees.from_xgboost(CLASSICAL["xgboost"].fit(settings, seed, matrix[:, kept], values))
     return fit | {"columns": kept[fit["columns"]].astype(np.int32)}
 
 
 def _lightgbm(settings: Settings, seed: int, matrix: Matrix, values: Floats) -> Arrays:
-    return trees.from_lightgbm(CLASSICAL["lightgbm"].build(settings, seed).fit(matrix, values))
+    return trees.from_lightgbm(CLASSICAL["lightgbm"].fit(settings, seed, matrix, values))
 
 
 # With the fingerprint there are more columns than in the paper's ridge, which takes a stronger penalty.
