@@ -3,11 +3,11 @@ BIN := .venv/bin
 
 .PHONY: demo test lint models
 
-demo: .venv/installed
+demo: .venv/compiled
 	$(BIN)/polyscreen screen
 
-test: .venv/installed-dev
-	$(BIN)/pytest
+test: .venv/installed-dev .venv/compiled
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -16,14 +16,17 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 # Needs the public data sets: see `polyscreen data`.
-models: .venv/installed
+models: .venv/compiled
 	$(BIN)/polyscreen models --refit polylib/models/builtin
 
-# The last line compiles the kernels, which the first run would otherwise wait for.
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit("polyscreen needs Python 3.11 or later: try make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable .
+	@touch $@
+
+# Compiles the kernels, which the first run would otherwise wait for.
+.venv/compiled: .venv/installed
 	$(BIN)/python -m polylib.tasks.jobs.preload
 	@touch $@
 

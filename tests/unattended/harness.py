@@ -1,5 +1,6 @@
 """Pools, processes and comparisons for the tests of unattended runs."""
 
+import itertools
 import os
 import signal
 import socket
@@ -17,6 +18,8 @@ import polylib
 
 POLYSCREEN = [sys.executable, "-c", "from polylib.cli.main import main; main()"]
 _MARK = "POLYSCREEN_TEST_MARK"
+# Below those that the system hands out, so that nothing takes a port before its server has started.
+_PORTS = itertools.count(20_000 + os.getpid() % 100 * 100)
 
 
 @cache
@@ -83,11 +86,11 @@ def wait_until(condition, seconds=300, pause=0.2):
 
 
 def free_ports(count):
-    sockets = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
-    ports = [listener.getsockname()[1] for listener in sockets]
-    for listener in sockets:
-        listener.close()
-    return ports
+    def free(port):
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return True
+
+    return list(itertools.islice(filter(free, _PORTS), count))
 
 
 class Started(subprocess.Popen):
