@@ -19,17 +19,14 @@ lint: .venv/installed-dev
 models: .venv/compiled
 	$(BIN)/polyscreen models --refit polylib/models/builtin
 
-.venv/installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit("polyscreen needs Python 3.11 or later: try make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable .
-	@touch $@
-
 # Compiles the kernels, which the first run would otherwise wait for.
 .venv/compiled: .venv/installed
 	$(BIN)/python -m polylib.tasks.jobs.preload
 	@touch $@
 
-.venv/installed-dev: .venv/installed
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
-	@touch $@
+.venv/installed-dev: EXTRAS := [dev]
+.venv/installed .venv/installed-dev: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit("polyscreen needs Python 3.11 or later: try make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.$(EXTRAS)'
+	@touch .venv/installed $@
