@@ -1,5 +1,6 @@
 """What polyscreen is timed against: the first paper's method, and RDKit reading and writing a molecule."""
 
+import multiprocessing
 import statistics
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -72,5 +73,6 @@ def time_paper(members, texts):
 
 def on_every_core(timer, texts):
     texts = [text for text in texts if Chem.MolFromSmiles(text)]
-    with ProcessPoolExecutor(WORKERS) as processes:
+    spawn = multiprocessing.get_context("spawn")  # a fork hangs in OpenMP once XGBoost has used it
+    with ProcessPoolExecutor(WORKERS, spawn) as processes:
         return statistics.mean(processes.map(timer, [texts[first::WORKERS] for first in range(WORKERS)]))
