@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
+import scipy.linalg  # noqa: F401  # its BLAS, which the kernels call, must be loaded before it can be limited
 from threadpoolctl import threadpool_limits
 
 from polylib.api.arguments import Names, StoreLocation, Structures, listed, structure_batches

@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -139,3 +140,13 @@ def test_small_commands_load_neither_prefect_nor_dask(arguments):
         [sys.executable, "-c", script, *arguments], input="*CC*\n", capture_output=True, text=True, check=True
     )
     assert result.stdout.endswith("[]\n")
+
+
+def test_predict_holds_every_blas_to_one_thread_even_in_a_new_interpreter():
+    script = (
+        "from polylib.api.predict import prediction_batches; from threadpoolctl import threadpool_info; "
+        "next(batches := prediction_batches('*C=Cc1ccc(cc1)*', (), (), None, None)); "
+        "print({library['num_threads'] for library in threadpool_info()})"
+    )
+    threaded = os.environ | {"OPENBLAS_NUM_THREADS": "2"}
+    assert subprocess.check_output([sys.executable, "-c", script], env=threaded, text=True) == "{1}\n"
