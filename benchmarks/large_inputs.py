@@ -8,7 +8,6 @@ import of pandas and RDKit, and the start of the engine where the command needs 
 
 import contextlib
 import os
-import signal
 import subprocess
 import sys
 import time
@@ -44,7 +43,7 @@ def until_first_run(*arguments):
     with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as process:
         next(line for line in process.stderr if " nominated " in line)
         seconds = time.perf_counter() - start
-        process.send_signal(signal.SIGINT)
+        process.terminate()
     return seconds
 
 
