@@ -17,7 +17,7 @@ from polylib.identity import reasons
 from polylib.identity.chain import canonical_unit
 from polylib.identity.parsing import flatten, parse
 from polylib.identity.records import GRAPH_ATOM, GRAPH_BOND
-from polylib.libraries.blocks import as_smiles
+from polylib.notations.plain import plain_notation
 
 _SHORT = 400  # characters; a longer text is remembered only within one call, for the sake of memory
 _COLUMNS = pa.schema(
@@ -90,7 +90,7 @@ def _identify_one(text: str | None) -> tuple[object, ...]:
         raise PolyscreenError(reasons.EMPTY)
     if len(text) > reasons.MAX_CHARACTERS:
         raise PolyscreenError(reasons.TOO_LONG)
-    molecule = parse(as_smiles(text))
+    molecule = parse(plain_notation(text))
     status, smiles, atoms, bonds, chain_hash = canonical_unit(flatten(molecule))
     if status == reasons.NOT_KEKULIZED:
         status, smiles, atoms, bonds, chain_hash = canonical_unit(flatten(molecule, kekulize=True))

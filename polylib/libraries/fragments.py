@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 _RING_LABEL = re.compile(r"\[[^\]]*\]|%\((\d+)\)|%(\d\d)|(\d)")  # the first branch skips bracket atoms
-_ENDS = re.compile(r"\*([/\\]?)([^*]+?)([/\\]?)\*([^*]*)")
+_ENDS = re.compile(r"\*([/\\=#]?)([^*]+?)([/\\=#]?)\*([^*]*)")
 _MIRRORED = str.maketrans("/\\", "\\/")
 
 
@@ -15,7 +15,7 @@ class Fragment(NamedTuple):
     The next piece takes the place of the second star, so no stereocentre sees its neighbours reordered.
     """
 
-    head: str  # "/" or "\" beside a double bond of known geometry, else ""
+    head: str  # "/" or "\" beside a double bond of known geometry, "=" or "#" for such an end bond, else ""
     before: str
     tail: str
     after: str
@@ -27,7 +27,7 @@ class Fragment(NamedTuple):
 
 
 def fragment(smiles: str) -> Fragment:
-    """Cut a SMILES that starts with one of its two bare stars, both on single bonds."""
+    """Cut a SMILES that starts with one of its two bare stars."""
     ends = _ENDS.fullmatch(smiles)
     if ends is None:
         raise ValueError(f"not written from a bare star to a bare star: {smiles}")

@@ -1,0 +1,1 @@
+"""Common monomers and polymers, by name."""

@@ -1,0 +1,1 @@
+"""Groups and links, matched on the endless chain."""

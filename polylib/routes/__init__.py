@@ -1,0 +1,1 @@
+"""From a repeat unit back to its monomers."""
