@@ -23,7 +23,7 @@ from polylib.cli.options import (
 @click.option(
     "--folds", type=click.IntRange(min=2), default=5, show_default=True, metavar="K", help="Outer folds."
 )
-@choice("--split", ("polymer", "point", "cluster"), "What is held out together.")
+@choice("--split", ("polymer", "point", "cluster", "series", "monomer"), "What is held out together.")
 @engine_options
 @store_option
 @format_option

@@ -32,5 +32,5 @@ def evaluate_flow(
     results = []
     for name, labelled in zip(names, labels, strict=True):
         sample = featurize_labels(name, labelled, options)
-        results.append(validate(name, sample, options, folds, split))
+        results.append(validate(name, labelled, sample, options, folds, split))
     return results

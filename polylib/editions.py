@@ -5,7 +5,7 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-_SCIENCE = ("identity", "libraries", "features", "models")
+_SCIENCE = ("catalogue", "notations", "identity", "libraries", "routes", "patterns", "features", "models")
 
 
 def screening_edition() -> str:
@@ -20,9 +20,10 @@ def study_edition() -> str:
 
 @cache
 def _edition(*folders: str) -> str:
-    """A hash of RDKit's version, the package's top modules and the sources in these folders."""
+    """A hash of RDKit's version, the package's top modules, the catalogue and these folders' sources."""
     package = Path(__file__).parent
-    sources = [*package.glob("*.py"), *(path for name in folders for path in (package / name).rglob("*.py"))]
+    sources = [*package.glob("*.py"), *(package / "catalogue").glob("*.csv")]
+    sources += [path for name in folders for path in (package / name).rglob("*.py")]
     digest = hashlib.sha256(version("rdkit").encode())
     for source in sorted(sources, key=Path.as_posix):
         digest.update(source.read_text("utf-8").encode())  # as text, so that line endings do not count

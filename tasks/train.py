@@ -28,6 +28,9 @@ def fit_model(provenance: Provenance, labelled: Labelled, sample: Sample, option
 
 
 @stage("validate {name}")
-def validate(name: str, sample: Sample, options: ModelOptions, count: int, split: str) -> list[HeldOut]:
+def validate(
+    name: str, labelled: Labelled, sample: Sample, options: ModelOptions, count: int, split: str
+) -> list[HeldOut]:
     run_log.info(f"Validating {name} by {options.estimator}, in {count} folds of the split {split}.")
-    return cross_validate(sample, options, folds(sample, count, options.seed, split), over_dask("Validating"))
+    outer = folds(sample, count, options.seed, split, labelled.structures)
+    return cross_validate(sample, options, outer, over_dask("Validating"))

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from hashlib import blake2b
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -14,11 +14,17 @@ from rdkit import rdBase
 
 from polylib.errors import PolyscreenError
 from polylib.identity import reasons
-from polylib.identity.chain import canonical_unit
-from polylib.identity.parsing import flatten, parse
+from polylib.identity.compositions import SEQUENCES, is_composition
+from polylib.identity.copolymers import Copolymer
+from polylib.identity.homopolymers import Chain, identify_chain
 from polylib.identity.records import GRAPH_ATOM, GRAPH_BOND
+from polylib.identity.sequences import junction_shares, series_chains
 from polylib.notations.plain import plain_notation
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+PERIODIC_SEQUENCE = -1  # where a copolymer has its place in SEQUENCES
 _SHORT = 400  # characters; a longer text is remembered only within one call, for the sake of memory
 _COLUMNS = pa.schema(
     {
@@ -27,13 +33,25 @@ _COLUMNS = pa.schema(
         "atoms": pa.binary(),
         "bonds": pa.binary(),
         "reason": pa.string(),
+        "written": pa.string(),  # the composition, for an alternating copolymer that is a periodic chain
     }
 )
 
 
+class Mixture(NamedTuple):
+    """Polymers as weighted mixes of periodic chains. A homopolymer is its own chain."""
+
+    chains: Polymers
+    shares: csr_array  # (polymers, chains): the share of a polymer's atoms that lie as in each chain
+    sequences: NDArray[np.int8]  # (polymers,)
+
+
 @dataclass(frozen=True)
 class Polymers:
-    """A row for each structure: its id, canonical unit and periodic graph, or only why it was rejected."""
+    """A row for each structure: its id, canonical text and periodic graph, or only why it was rejected.
+
+    A copolymer has no graph of its own: see `mixture`.
+    """
 
     table: pa.Table
 
@@ -59,27 +77,55 @@ class Polymers:
     def take(self, rows: NDArray[np.integer]) -> Polymers:
         return Polymers(self.table.take(np.asarray(rows, np.int64)))
 
+    @property
+    def has_copolymers(self) -> bool:
+        return self.table["atoms"].null_count > self.table["polymer_id"].null_count
+
+    def mixture(self) -> Mixture:
+        """Of accepted structures. Copolymers that have a chain in common hold it once."""
+        from scipy.sparse import csr_array
+
+        graphless = self.table["atoms"].is_null().to_numpy()
+        periodic, copolymers = np.flatnonzero(~graphless), np.flatnonzero(graphless)
+        with rdBase.BlockLogs():
+            chains, members, weights, sequences = _mixed(self.psmiles.take(copolymers).to_pylist())
+        rows = np.concatenate([periodic, copolymers.repeat([len(own) for own in members])])
+        columns = np.concatenate([np.arange(-len(periodic), 0), *members]) + len(periodic)
+        atoms = np.concatenate([np.ones(len(periodic)), *weights])
+        shape = len(self), len(periodic) + len(chains)
+        shares = csr_array((atoms / np.bincount(rows, atoms)[rows], (rows, columns)), shape)
+        shares.eliminate_zeros()
+        kinds = np.full(len(self), PERIODIC_SEQUENCE, np.int8)
+        kinds[copolymers] = sequences
+        graphs = _COLUMNS.names[:4]
+        tables = self.table.select(graphs).take(periodic), _table([(*one, None, None) for one in chains])
+        return Mixture(Polymers(pa.concat_tables(one.select(graphs) for one in tables)), shares, kinds)
+
     def graphs(self) -> tuple[np.ndarray, NDArray[np.int64], np.ndarray, NDArray[np.int64]]:
         """All GRAPH_ATOMs and where each polymer's begin, then the same for the GRAPH_BONDs."""
-        if self.ids.null_count:
-            raise ValueError("a rejected structure has no graph")
+        if self.table["atoms"].null_count:
+            raise ValueError("a copolymer or a rejected structure has no graph")
         return (*_records(self.table["atoms"], GRAPH_ATOM), *_records(self.table["bonds"], GRAPH_BOND))
 
 
 def identify(texts: Iterable[str | None]) -> Polymers:
-    """Identify repeat units, given as SMILES with two * ends or as block sequences."""
+    """Identify homopolymers and copolymers, in any notation that is read."""
     long_row = cache(_row)
     with rdBase.BlockLogs():
         rows = [long_row(text) if text and len(text) > _SHORT else _remembered_row(text) for text in texts]
+    return Polymers(_table(rows))
+
+
+def _table(rows: Sequence[tuple[object, ...]]) -> pa.Table:
     columns = zip(*rows, strict=True) if rows else [()] * len(_COLUMNS)
-    return Polymers(pa.table(list(columns), schema=_COLUMNS))
+    return pa.table(list(columns), schema=_COLUMNS)
 
 
 def _row(text: str | None) -> tuple[object, ...]:
     try:
         return _identify_one(text)
     except PolyscreenError as error:
-        return None, None, None, None, str(error)
+        return None, None, None, None, str(error), None
 
 
 _remembered_row = lru_cache(maxsize=2**14)(_row)  # pools repeat themselves, also from chunk to chunk
@@ -90,16 +136,29 @@ def _identify_one(text: str | None) -> tuple[object, ...]:
         raise PolyscreenError(reasons.EMPTY)
     if len(text) > reasons.MAX_CHARACTERS:
         raise PolyscreenError(reasons.TOO_LONG)
-    molecule = parse(plain_notation(text))
-    status, smiles, atoms, bonds, chain_hash = canonical_unit(flatten(molecule))
-    if status == reasons.NOT_KEKULIZED:
-        status, smiles, atoms, bonds, chain_hash = canonical_unit(flatten(molecule, kekulize=True))
-    if status:
-        raise PolyscreenError(reasons.BY_CODE[status])
-    psmiles = smiles.tobytes()
-    # The chain's hash tells apart the few patterns of partly marked double bonds that SMILES cannot.
-    polymer_id = blake2b(psmiles + int(chain_hash).to_bytes(8, "little"), digest_size=10).hexdigest()
-    return polymer_id, psmiles, atoms.tobytes(), bonds.tobytes(), None
+    plain = plain_notation(text)
+    if not is_composition(plain):
+        return (*identify_chain(plain), None, None)
+    copolymer = Copolymer.read(plain)
+    if chain := copolymer.periodic_chain:
+        return (*chain, None, copolymer.text if copolymer.units[1:] else None)
+    return copolymer.polymer_id, copolymer.text, None, None, None, None
+
+
+def _mixed(texts: Sequence[str]) -> tuple[list[Chain], list[np.ndarray], list[np.ndarray], list[int]]:
+    """The distinct chains of these copolymers. For each: its chains' places, their atoms, its sequence."""
+    place_of: dict[Chain, int] = {}
+    places_of_series: dict[tuple[str, ...], np.ndarray] = {}
+    members, weights, sequences = [], [], []
+    for copolymer in map(Copolymer.read, texts):
+        spellings = copolymer.spellings
+        chains, junctions, atoms = series_chains(spellings)
+        if spellings not in places_of_series:
+            places_of_series[spellings] = np.array([place_of.setdefault(c, len(place_of)) for c in chains])
+        members.append(places_of_series[spellings])
+        weights.append(atoms * junction_shares(copolymer.fractions, copolymer.sequence)[junctions])
+        sequences.append(SEQUENCES.index(copolymer.sequence))
+    return list(place_of), members, weights, sequences
 
 
 def _records(column: pa.ChunkedArray, record: np.dtype) -> tuple[np.ndarray, NDArray[np.int64]]:

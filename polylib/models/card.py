@@ -65,6 +65,7 @@ class Card(Provenance, Property):
     dropped_rows: int
     conflicts: int
     accuracy: dict[str, float | None]  # five folds, split by polymer
+    sequences: list[str] = field(default_factory=list)  # the kinds of copolymer that it learned from labels
     shareable: bool = False  # in the form that does not determine its labels
     labels_sha256: str = ""  # of the labels as they were learned; a shareable model has none
     logarithmic: bool = False  # errors are factors, and not differences

@@ -22,6 +22,7 @@ class Objection(IntEnum):
     CONDITIONS = 1
     NOTHING_SIMILAR = 2
     UNKNOWN_CHEMISTRY = 3
+    BLOCKS = 4
 
 
 OBJECTIONS = (
@@ -29,6 +30,7 @@ OBJECTIONS = (
     "beyond the measured conditions",
     "nothing similar",
     "an unknown kind of atom or bond",
+    "each block may have its own value",
 )  # in words, by their numbers
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ import numpy as np
 from polylib.errors import PolyscreenError
 from polylib.features.sets import feature_set
 from polylib.features.table import Features
+from polylib.identity.compositions import SEQUENCES, is_composition, read_composition
 from polylib.identity.polymers import Polymers
 from polylib.models.kinds import kind_of
 from polylib.models.measurements import Measurements
@@ -59,12 +61,15 @@ class Labelled:
         )
         jobs = [(self.structures.take(rows),) for rows in pieces]
         needed = {"periodic", features, *(self.lender.card.feature_versions if self.lender else ())}
-        computed = {name: Features.joined(spread(feature_set(name).compute, jobs)) for name in needed}
+        by_piece = {name: spread(feature_set(name).compute, jobs) for name in needed}
+        computed = {name: Features.joined(own) for name, own in by_piece.items()}
         borrowed = None
         if self.lender:
-            borrowed = Borrowed(
-                self.lender.lend(computed), self.lender.has_seen(self.structures.ids.to_pylist())
-            )
+            lent = [
+                self.lender.lend({name: own[piece] for name, own in by_piece.items()})
+                for piece in range(len(jobs))
+            ]
+            borrowed = Borrowed(np.concatenate(lent), self.lender.has_seen(self.structures.ids.to_pylist()))
         return Sample(
             computed[features],
             computed["periodic"],
@@ -74,6 +79,12 @@ class Labelled:
             self.declared,
             borrowed,
         )
+
+    def common_sequences(self) -> list[str]:
+        """The kinds of copolymer of which there are enough to learn from."""
+        texts = self.structures.psmiles.to_pylist()
+        counts = Counter(read_composition(text).sequence for text in texts if is_composition(text))
+        return [sequence for sequence in SEQUENCES if counts[sequence] >= FEWEST_WITH_HELP]
 
     def ids(self) -> np.ndarray:
         """Of each label's polymer."""

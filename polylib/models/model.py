@@ -15,8 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polylib.features.sets import feature_set
-from polylib.features.table import Features
-from polylib.identity.polymers import Polymers
+from polylib.features.table import Chains, Features
+from polylib.identity.compositions import SEQUENCES
+from polylib.identity.polymers import PERIODIC_SEQUENCE, Polymers
 from polylib.models.calibration import Calibration, predictions
 from polylib.models.card import CARD_FILE, Card, Provenance, read_card
 from polylib.models.ensemble import Ensemble, EnsembleFit
@@ -24,6 +25,7 @@ from polylib.models.estimators import estimator
 from polylib.models.forecast import Predictions
 from polylib.models.labels import Labelled
 from polylib.models.membership import are_members, build_filter
+from polylib.models.mixing import mixed_predictions
 from polylib.models.optical import towards_optical
 from polylib.models.options import ModelOptions
 from polylib.models.records import flatten, record, restore
@@ -80,6 +82,7 @@ class Model:
             dropped_rows=len(labelled.dropped),
             conflicts=len(labelled.conflicts),
             accuracy=summarize(trained.held_out, labelled.declared),
+            sequences=labelled.common_sequences(),
             labels_sha256="" if options.shareable else labelled.digest(),
             logarithmic=trained.ensemble.scale.logarithmic,
             error_quantiles=np.asarray(
@@ -184,7 +187,11 @@ class Model:
     def lend(self, features: Mapping[str, Features]) -> Floats:
         """Each polymer's value under the default conditions, as its logarithm if the values span decades."""
         values = self.predict(features).value
-        return np.log(values) if self.card.logarithmic and "log_r2" in self.card.accuracy else values
+        return np.log(values) if self._spans_decades else values
+
+    @property
+    def _spans_decades(self) -> bool:
+        return self.card.logarithmic and "log_r2" in self.card.accuracy
 
     def predict(self, features: Mapping[str, Features], points: Sequence[Point] = ()) -> Predictions:
         """A row for each polymer, and within it for each point.
@@ -197,7 +204,13 @@ class Model:
             >>> points = model.card.points({"frequency": [60, "1 MHz"]})
             >>> model.predict(featurize([model], identify(["*CC*"])), points).value
         """
-        points, conditions = points or self.card.points({}), self.card.conditions
+        points, chains = points or self.card.points({}), features[self.card.features].chains
+        if chains:
+            return self._with_copolymers(features, chains, points)
+        return self._by_own_features(features, points)
+
+    def _by_own_features(self, features: Mapping[str, Features], points: Sequence[Point]) -> Predictions:
+        conditions = self.card.conditions
         by_condition = [one.coordinates([point[one.name] for point in points]) for one in conditions]
         coordinates = np.column_stack([np.empty((len(points), 0)), *by_condition])
         # A part of a sum, or a lender, is often asked for by itself as well.
@@ -209,6 +222,24 @@ class Model:
                 else self._predict_at(features, coordinates)
             )
         return memo[key]
+
+    def _with_copolymers(
+        self, features: Mapping[str, Features], chains: Chains, points: Sequence[Point]
+    ) -> Predictions:
+        """A kind of copolymer that was measured has its own features. Others go by their chains' values."""
+        measured = [SEQUENCES.index(sequence) for sequence in self.card.sequences]
+        by_chains = ~np.isin(chains.sequences, [PERIODIC_SEQUENCE, *measured] if measured else [])
+        pieces = []
+        if by_chains.any():
+            of_chains = {name: own.chains.features for name, own in features.items() if own.chains}
+            predicted = self.predict(of_chains, points)
+            pieces.append(mixed_predictions(predicted, chains, self.card.mixing, self._spans_decades))
+        if not by_chains.all():
+            pieces.append(self._by_own_features(features, points))
+        if len(pieces) == 1:
+            return pieces[0]
+        direct = ~by_chains.repeat(len(points))
+        return Predictions.joined(pieces).take(np.arange(len(direct)) + direct * len(direct))
 
     def _predict_at(self, features: Mapping[str, Features], coordinates: Floats) -> Predictions:
         if self.parts:

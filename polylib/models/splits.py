@@ -1,29 +1,42 @@
 """Cross-validation folds."""
 
+from collections import Counter
+
 import numpy as np
 
 from polylib.errors import PolyscreenError
 from polylib.features.periodic.environments import CHANNELS
 from polylib.features.table import CHANNEL_SHIFT, Features
-from polylib.models.sample import REFERENCE, Rows, Sample
+from polylib.identity.polymers import Polymers
+from polylib.models.families import monomers_of, series_of
+from polylib.models.sample import REFERENCE, Mask, Rows, Sample
 
 Fold = tuple[Rows, Rows]  # the training rows and the held-out rows
-SPLITS = ("polymer", "point", "cluster")
+SPLITS = ("polymer", "point", "cluster", "series", "monomer")
 _CLUSTERS_PER_FOLD = 4
+_FEWEST_LEFT = 5  # polymers in a training fold
 
 
-def folds(sample: Sample, count: int, seed: int, split: str = "polymer") -> list[Fold]:
+def folds(
+    sample: Sample, count: int, seed: int, split: str = "polymer", structures: Polymers | None = None
+) -> list[Fold]:
     """Shuffled folds, as scikit-learn's KFold makes them. Only the reference source's labels are tested.
 
     `polymer` keeps all rows of a held-out polymer out of training, whatever their source. `cluster` does so
     for whole chemical families. `point` holds out single rows, so that a polymer may be in training under
-    other conditions.
+    other conditions. `series` holds out all compositions of the same units, and `monomer` all that is made
+    from a monomer; these two need the sample's `structures`.
     """
     from sklearn.model_selection import GroupKFold, KFold
 
     if split not in SPLITS:
         raise PolyscreenError(f"There is no split {split!r}. Choose from {', '.join(SPLITS)}.")
     tested = sample.places.sources == REFERENCE
+    if split in ("series", "monomer"):
+        assert structures is not None
+        groups = series_of(structures) if split == "series" else monomers_of(structures)
+        held_out = [polymers[sample.polymers] for polymers in _by_group(sample, groups, count, seed, split)]
+        return [(np.flatnonzero(~rows), np.flatnonzero(rows & tested)) for rows in held_out]
     polymers = len(reference_polymers(sample))
     most = polymers if split == "polymer" else polymers // 2
     if not 2 <= count <= most:
@@ -43,6 +56,26 @@ def folds(sample: Sample, count: int, seed: int, split: str = "polymer") -> list
         ]
     held_out = [np.isin(units, own) for own in chosen]
     return [(np.flatnonzero(~rows), np.flatnonzero(rows & tested)) for rows in held_out]
+
+
+def _by_group(sample: Sample, groups: list[frozenset[str]], count: int, seed: int, kind: str) -> list[Mask]:
+    """For each fold, the polymers that belong to any of its groups."""
+    tested = reference_polymers(sample)
+    sizes = Counter(name for polymer in tested for name in groups[polymer])
+    # Without what most of the polymers have in common, too few would be left to train on.
+    names = sorted(name for name, size in sizes.items() if size <= len(tested) / 2)
+    if not 2 <= count <= len(names):
+        raise PolyscreenError(
+            f"--split {kind} finds {len(names)} to hold out, of those that at most half the polymers share. "
+            "--folds must be from 2 to that number."
+        )
+    chosen = [set(own) for own in np.array_split(np.random.default_rng(seed).permutation(names), count)]
+    held_out = [np.array([not own.isdisjoint(group) for group in groups]) for own in chosen]
+    if min((~own[tested]).sum() for own in held_out) < _FEWEST_LEFT:
+        raise PolyscreenError(
+            f"--split {kind} leaves a fold too few polymers to train on. Give more --folds."
+        )
+    return held_out
 
 
 def reference_polymers(sample: Sample) -> Rows:

@@ -31,6 +31,8 @@ class Property:
         direct_sources: How many of them, from the first, tell the value itself and not a related one.
         strict_domain: Whether only close relatives of the training polymers can be trusted.
         least_similarity: A floor under the domain's threshold, which is otherwise set by held-out polymers.
+        mixing: What a copolymer has, where no copolymers were measured: the ``mean`` of its units' values, or
+            their ``lowest`` or ``highest``. ``phases`` is the mean too, but blocks may each keep their own.
 
     Example:
         >>> falling = replace(FREQUENCY, direction="falls")
@@ -47,6 +49,7 @@ class Property:
     direct_sources: int = 1
     strict_domain: bool = False
     least_similarity: float = 0.0
+    mixing: Literal["phases", "mean", "lowest", "highest"] = "phases"
 
     def __post_init__(self) -> None:
         if self.scale not in SCALES:

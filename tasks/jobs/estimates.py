@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from polylib.features.sets import feature_set
@@ -14,7 +15,13 @@ from polylib.properties.conditions import Point
 from polylib.screening.recipe import Recipe
 from polylib.storage.catalog import features_folder, polymers_part, predictions_folder
 from polylib.storage.models import load_model
-from polylib.storage.schemas import features_of, features_table, predictions_schema, predictions_table
+from polylib.storage.schemas import (
+    POLYMERS,
+    features_of,
+    features_table,
+    predictions_schema,
+    predictions_table,
+)
 from polylib.storage.store import Store, digest
 from polylib.tasks.jobs.guard import Guard
 from polylib.tasks.jobs.shard_rows import ShardRows
@@ -32,9 +39,7 @@ def featurize_shard(
         rows = np.setdiff1d(rows, store.read_table(part, ["row"])["row"].to_numpy())
     if not len(rows):
         return None, 0, {}
-    polymers = Polymers(
-        store.read_table(polymers_part(members.shard), ["polymer_id", "atoms", "bonds", "psmiles"])
-    )
+    polymers = _polymers(store, members)
     left_out = {row: polymers.ids[row].as_py() for row in guard.culprits}
     rows = np.setdiff1d(rows, guard.culprits).astype(np.int64)
     path = f"{features_folder(name, kind.version)}/{members.shard}-{digest(rows.tobytes())}.parquet"
@@ -75,12 +80,7 @@ def predict_shard(
         if store.exists(path):
             continue
         for name in card.feature_versions.keys() - loaded.keys():
-            table = pa.concat_tables([store.read_table(part) for part in features[name]])
-            table = _take(table, _positions(table["row"].to_numpy(), np.arange(len(table)), rows))
-            loaded[name] = (
-                table["polymer_id"].combine_chunks(),
-                features_of(table, feature_set(name).meanings),
-            )
+            loaded[name] = load_features(store, members, name, features[name])
         needed = np.flatnonzero(missing.any(axis=1))
         own = subsets.setdefault(needed.tobytes(), {})
         for name in loaded.keys() - own.keys():
@@ -91,6 +91,23 @@ def predict_shard(
         store.write_table(path, _take(table, np.flatnonzero(missing[needed])))
         count += len(needed)
     return written, count
+
+
+def load_features(
+    store: Store, members: ShardRows, name: str, parts: Sequence[str]
+) -> tuple[pa.Array, Features]:
+    """The ids and features of these rows. Copolymers need their chains', which are few and are not stored."""
+    units = store.read_table(polymers_part(members.shard), ["psmiles"])["psmiles"]
+    if pc.any(pc.match_substring(units, "|")).as_py():
+        polymers = _polymers(store, members).take(members.rows)
+        return polymers.ids, feature_set(name).compute(polymers)
+    table = pa.concat_tables([store.read_table(part) for part in parts])
+    table = _take(table, _positions(table["row"].to_numpy(), np.arange(len(table)), members.rows))
+    return table["polymer_id"].combine_chunks(), features_of(table, feature_set(name).meanings)
+
+
+def _polymers(store: Store, members: ShardRows) -> Polymers:
+    return Polymers(store.read_table(polymers_part(members.shard), POLYMERS.names))
 
 
 def stored_predictions(

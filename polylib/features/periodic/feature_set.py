@@ -20,6 +20,10 @@ from polylib.jit import kernel
 
 
 def periodic_features(polymers: Polymers) -> Features:
+    return PERIODIC.compute(polymers)
+
+
+def _of_chains(polymers: Polymers) -> Features:
     atoms, atom_starts, bonds, bond_starts = polymers.graphs()
     descriptors, offsets = np.zeros(len(polymers), DESCRIPTORS), np.zeros(len(polymers) + 1, np.int64)
     room = KEYS_PER_ATOM * len(atoms)
@@ -58,4 +62,4 @@ def _featurize(
         offsets[index + 1] = start + tally(found, keys[start:], counts[start:])
 
 
-PERIODIC = FeatureSet("periodic", 2, MEANINGS, periodic_features, PLAIN_VALUES)
+PERIODIC = FeatureSet("periodic", 2, MEANINGS, _of_chains, PLAIN_VALUES)

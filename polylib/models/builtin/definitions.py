@@ -42,12 +42,13 @@ _MEASURED_PERMITTIVITY = (
     "index that RadonPy computed, and the interval widens."
 )
 # Both sources are crystals, so a label from either makes a polymer's value known.
-_STATIC_PERMITTIVITY = Property(minimum=1.0, direct_sources=2)
+_STATIC_PERMITTIVITY = Property(minimum=1.0, direct_sources=2, mixing="mean")
 _PERMITTIVITY = Property(
     scale="log",
     minimum=1.0,
     conditions=(replace(FREQUENCY, dipolar=True), TEMPERATURE),
     least_similarity=0.5,  # whether dipoles add or cancel turns on their exact neighbours
+    mixing="mean",
 )
 _OPTICAL = Definition(
     "refractive_index²",
@@ -59,7 +60,7 @@ _OPTICAL = Definition(
 BUILTIN = {
     "bandgap": Definition(
         "HSE band gap",
-        Property(unit="eV", minimum=0.0, direct_sources=2),
+        Property(unit="eV", minimum=0.0, direct_sources=2, mixing="lowest"),
         (
             khazana(_KHAZANA_CRYSTAL, "Egb"),
             column(_FOUR_BLOCK, "four-block", "HSE Band Gap (eV)"),
@@ -111,13 +112,13 @@ BUILTIN = {
     ),
     "refractive_index": Definition(
         "Refractive index",
-        Property(minimum=1.0),
+        Property(minimum=1.0, mixing="mean"),
         (column(_RADONPY, "radonpy", "refractive_index"), khazana(_KHAZANA_CRYSTAL, "nc")),
         _SIMULATED,
     ),
     "density": Definition(
         "Density",
-        Property(unit="g/cm³", minimum=0.0),
+        Property(unit="g/cm³", minimum=0.0, mixing="mean"),
         (
             column("SimPoly (measured, amorphous)", "simpoly", "density"),
             column(_RADONPY, "radonpy", "density"),
@@ -126,21 +127,24 @@ BUILTIN = {
     ),
     "thermal_conductivity": Definition(
         "Thermal conductivity",
-        Property(unit="W/(m·K)", minimum=0.0),
+        Property(unit="W/(m·K)", minimum=0.0, mixing="mean"),
         (column(_RADONPY, "radonpy", "thermal_conductivity"),),
         _SIMULATED,
     ),
     "thermal_expansion": Definition(
         "Linear coefficient of thermal expansion",
-        Property(unit="ppm/K"),
+        Property(unit="ppm/K", mixing="mean"),
         (column(_RADONPY, "radonpy", "linear_expansion", lambda per_kelvin: 1e6 * per_kelvin),),
         _SIMULATED,
     ),
     "electron_affinity": Definition(
-        "Electron affinity", Property(unit="eV"), (khazana(_KHAZANA_CHAIN, "Eea"),), _CHAIN
+        "Electron affinity", Property(unit="eV", mixing="highest"), (khazana(_KHAZANA_CHAIN, "Eea"),), _CHAIN
     ),
     "ionization_energy": Definition(
-        "Ionization energy", Property(unit="eV", minimum=0.0), (khazana(_KHAZANA_CHAIN, "Ei"),), _CHAIN
+        "Ionization energy",
+        Property(unit="eV", minimum=0.0, mixing="lowest"),
+        (khazana(_KHAZANA_CHAIN, "Ei"),),
+        _CHAIN,
     ),
 }
 
