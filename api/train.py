@@ -106,8 +106,8 @@ def evaluate(
         data: A file or a DataFrame, with a column of structures.
         target: One or more columns, or properties of a long table.
         folds: How many outer folds.
-        split: What is held out together: a ``polymer``, a ``cluster`` of similar ones, a composition ``series``,
-            all that is made from a ``monomer``, or a single ``point``.
+        split: What is held out together: a ``polymer``, a ``cluster`` of similar ones, a composition
+            ``series``, all that is made from a ``monomer``, or a single ``point``.
         store: Where the property that `like` names is found.
         workers: How many local processes to use.
         scheduler: The address of a Dask scheduler to use in their place.

@@ -63,7 +63,7 @@ class Features:
             name: np.concatenate([getattr(piece, name) for piece in pieces])
             for name in ("descriptors", "keys", "counts", "size")
         }
-        return cls(offsets=offsets, **arrays)
+        return cls(offsets=offsets, chains=None, **arrays)
 
     def take(self, rows: NDArray[np.integer]) -> Features:
         lengths = np.diff(self.offsets)[rows]
