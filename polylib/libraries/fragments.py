@@ -7,6 +7,8 @@ from typing import NamedTuple
 _RING_LABEL = re.compile(r"\[[^\]]*\]|%\((\d+)\)|%(\d\d)|(\d)")  # the first branch skips bracket atoms
 _ENDS = re.compile(r"\*([/\\=#]?)([^*]+?)([/\\=#]?)\*([^*]*)")
 _MIRRORED = str.maketrans("/\\", "\\/")
+# Astatine, which no monomer holds, marks the place of a side group that is still to come.
+GRAFT_ELEMENT, _GRAFT_SITE = 85, "[At]"
 
 
 class Fragment(NamedTuple):
@@ -50,6 +52,17 @@ def join(first: Fragment, second: Fragment) -> Fragment:
         second.after + first.after,
         second.open_ring or first.open_ring,
     )
+
+
+def graft(unit: Fragment, group: Fragment) -> str:
+    """The unit's SMILES with the side group, which has no use for its second star, in its marked place."""
+    return unit.smiles.replace(_GRAFT_SITE, _fitted(group, _highest_ring(unit), "").before)
+
+
+@lru_cache(maxsize=1 << 10)
+def _highest_ring(piece: Fragment) -> int:
+    labels = _RING_LABEL.finditer(piece.smiles)
+    return max((int(label[label.lastindex]) for label in labels if label.lastindex), default=0)
 
 
 @lru_cache(maxsize=1 << 16)

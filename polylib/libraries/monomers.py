@@ -1,17 +1,17 @@
 """Linear polymers from a list of monomers."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations, product
 from typing import NamedTuple
 
-from rdkit import Chem, rdBase
-
 from polylib.errors import PolyscreenError
-from polylib.libraries.fragments import fragment, join
-from polylib.libraries.reactions import ALTERNATING, REACTIONS, Reaction, Role
-from polylib.libraries.residues import Residue, condensed, opened, parse_monomer, residue, unit_smiles
-
-Prepared = list[tuple[str, Residue]]  # monomers as they were given, each with its residue
+from polylib.libraries.fragments import fragment, graft, join
+from polylib.libraries.reactions import ALL_REACTIONS, REACTIONS
+from polylib.libraries.residues import Reactant, Residue, reactant
+from polylib.libraries.rules import Role
+from polylib.libraries.unused import why_unused
 
 
 class Candidate(NamedTuple):
@@ -21,98 +21,124 @@ class Candidate(NamedTuple):
     monomer_2: str | None = None
 
 
-class Library:
-    """Every linear polymer that the reactions make of one or two of the monomers.
+class Prepared(NamedTuple):
+    monomer: str  # as it was given
+    residue: Residue
 
-    Each monomer is prepared once, here. Iterating then only joins text, in constant memory. ``unused`` gives
-    the reason for each monomer that is in no polymer.
+
+@dataclass(frozen=True)
+class Family:
+    """The polymers of one reaction between given kinds of monomer: one role, or a pair of them.
+
+    ``players`` has a list for each role, and ``polymers`` takes an index into each list. A search can so
+    address any polymer without writing the others out.
+    """
+
+    reaction: str
+    roles: tuple[Role, ...]
+    players: tuple[list[Prepared], ...]
+
+    def indices(self) -> Iterator[tuple[int, ...]]:
+        """Every choice of players. Where both roles are the same, each pair comes once."""
+        if len(self.roles) == 2 and self.roles[0] is self.roles[1]:
+            return combinations(range(len(self.players[0])), 2)
+        return product(*(range(len(players)) for players in self.players))
+
+    def polymers(self, first: int, second: int | None = None) -> list[Candidate]:
+        """One polymer, or the two regular chains of two unsymmetric monomers."""
+        reaction = ALL_REACTIONS[self.reaction]
+        monomer, one = self.players[0][first]
+        if second is None:
+            unit = join(fragment(reaction.link), one.forwards) if reaction.link else one.forwards
+            return [Candidate(unit.smiles, self.reaction, monomer)]
+        partner, other = self.players[1][second]
+        if reaction.grafts:
+            return [Candidate(graft(one.forwards, other.forwards), self.reaction, monomer, partner)]
+        made = [Candidate(join(one.forwards, other.forwards).smiles, self.reaction, monomer, partner)]
+        unsymmetric = one.forwards != one.backwards and other.forwards != other.backwards
+        if unsymmetric and not (one.directed and other.directed):
+            made.append(
+                Candidate(join(one.forwards, other.backwards).smiles, self.reaction, monomer, partner)
+            )
+        return made
+
+    def __iter__(self) -> Iterator[Candidate]:
+        for index in self.indices():
+            yield from self.polymers(*index)
+
+
+class Library:
+    """Every linear polymer that the reactions make of one or two of the monomers, which are SMILES.
+
+    Each monomer is prepared once, here. Iterating then only joins text, in constant memory. ``families``
+    holds the prepared monomers by reaction and role.
     """
 
     def __init__(self, monomers: Iterable[str], reactions: Iterable[str] = ()) -> None:
-        names = list(dict.fromkeys(reactions)) or list(REACTIONS)
-        if unknown := [name for name in names if name not in (*REACTIONS, ALTERNATING)]:
-            known = ", ".join([*REACTIONS, ALTERNATING])
-            raise PolyscreenError(f"There is no reaction {unknown[0]!r}. The reactions are {known}.")
-        self.unused: dict[str, str] = {}
-        self._homopolymers: list[Candidate] = []
-        self._pairs: list[tuple[str, Prepared, Prepared]] = []
-        self._alternating: Prepared = []
-        self._players: dict[Role, Prepared] = {}
-        with rdBase.BlockLogs():
-            self._monomers = self._parse(monomers)
-            for name in names:
-                if name == ALTERNATING:
-                    self._prepare_alternating()
-                else:
-                    self._prepare(name, REACTIONS[name])
-        self._explain_unused()
+        self.reactions = chosen_reactions(reactions)
+        self._rejected: dict[str, str] = {}
+        self._reactants = self._parse(monomers)
+        self._players: dict[Role, list[Prepared]] = {}
+        alone = [(name, (role,)) for name in self.reactions for role in ALL_REACTIONS[name].alone]
+        pairs: dict[tuple[Role, ...], str] = {}
+        for name in self.reactions:
+            for pair in ALL_REACTIONS[name].pairs:
+                pairs.setdefault(pair, name)
+        families = (
+            Family(name, roles, tuple(map(self._playing, roles)))
+            for name, roles in [*alone, *((name, pair) for pair, name in pairs.items())]
+        )
+        self.families = [family for family in families if next(family.indices(), None)]
 
     def __iter__(self) -> Iterator[Candidate]:
-        yield from self._homopolymers
-        for name, firsts, seconds in self._pairs:
-            yield from _copolymers(name, product(firsts, seconds))
-        yield from _copolymers(ALTERNATING, combinations(self._alternating, 2))
+        for family in self.families:
+            yield from family
 
-    def _parse(self, monomers: Iterable[str]) -> dict[str, Chem.Mol]:
-        parsed: dict[str, Chem.Mol] = {}
+    @cached_property
+    def unused(self) -> dict[str, str]:
+        """The reason for each monomer that is in no polymer."""
+        used = {player.monomer for family in self.families for side in family.players for player in side}
+        idle = {text: found for text, found in self._reactants.items() if text not in used}
+        return self._rejected | {text: why_unused(found, self.reactions) for text, found in idle.items()}
+
+    def _parse(self, monomers: Iterable[str]) -> dict[str, Reactant]:
+        parsed: dict[str, Reactant] = {}
         spellings: dict[str, str] = {}
         for text in dict.fromkeys(monomers):
             try:
-                mol = parse_monomer(text)
+                found = reactant(text)
             except PolyscreenError as error:
-                self.unused[text] = str(error)
+                self._rejected[text] = str(error)
                 continue
-            first = spellings.setdefault(Chem.MolToSmiles(mol), text)
-            if first == text or not mol.GetNumAtoms():
-                parsed[text] = mol
+            first = spellings.setdefault(found.smiles, text)
+            if first == text or not found.smiles:
+                parsed[text] = found
             else:
-                self.unused[text] = f"the same monomer as {first}"
+                self._rejected[text] = f"the same monomer as {first}"
         return parsed
 
-    def _prepare(self, name: str, reaction: Reaction) -> None:
-        for text, mol in self._monomers.items():
-            if found := opened(mol, reaction.openings):
-                self._homopolymers.append(Candidate(unit_smiles(found[0]), name, text))
-        for role in reaction.alone:
-            for text, piece in self._playing(role):
-                unit = join(fragment(reaction.link), piece.forwards) if reaction.link else piece.forwards
-                self._homopolymers.append(Candidate(unit.smiles, name, text))
-        self._pairs += [
-            (name, self._playing(first), self._playing(second)) for first, second in reaction.pairs
-        ]
-
-    def _prepare_alternating(self) -> None:
-        for text, mol in self._monomers.items():
-            if found := opened(mol, REACTIONS["vinyl"].openings):
-                self._alternating.append((text, residue(found[0], directed=found[1].head_to_tail)))
-
-    def _playing(self, role: Role) -> Prepared:
+    def _playing(self, role: Role) -> list[Prepared]:
         if role not in self._players:
-            units = ((text, condensed(mol, role)) for text, mol in self._monomers.items())
-            self._players[role] = [(text, residue(unit)) for text, unit in units if unit is not None]
+            self._players[role] = [
+                Prepared(text, residue)
+                for text, found in self._reactants.items()
+                for residue in found.residues(role)
+            ]
         return self._players[role]
 
-    def _explain_unused(self) -> None:
-        sides = [(firsts + seconds, bool(firsts and seconds)) for _, firsts, seconds in self._pairs]
-        sides.append((self._alternating, len(self._alternating) > 1))
-        used = {candidate.monomer_1 for candidate in self._homopolymers}
-        used.update(text for prepared, paired in sides if paired for text, _ in prepared)
-        waiting = {text for prepared, _ in sides for text, _ in prepared}
-        for text in self._monomers:
-            if text not in used:
-                self.unused[text] = (
-                    "the list holds no partner for it"
-                    if text in waiting
-                    else "too few reactive groups for a chain, or so many that it would cross-link"
-                )
+
+def polymers_of(monomers: Iterable[str], reactions: Iterable[str] = ()) -> list[Candidate]:
+    """The polymers that use all of the one or two monomers, which are SMILES in any order."""
+    texts = set(monomers)
+    made = Library(sorted(texts), reactions)
+    return [polymer for polymer in made if {polymer.monomer_1, polymer.monomer_2} - {None} == texts]
 
 
-def _copolymers(
-    reaction: str, pairs: Iterable[tuple[tuple[str, Residue], tuple[str, Residue]]]
-) -> Iterator[Candidate]:
-    for (first_text, first), (second_text, second) in pairs:
-        yield Candidate(join(first.forwards, second.forwards).smiles, reaction, first_text, second_text)
-        # Two unsymmetric monomers make two regular chains, unless both must add head to tail.
-        unsymmetric = first.forwards != first.backwards and second.forwards != second.backwards
-        if unsymmetric and not (first.directed and second.directed):
-            yield Candidate(join(first.forwards, second.backwards).smiles, reaction, first_text, second_text)
+def chosen_reactions(names: Iterable[str]) -> list[str]:
+    """The names in their standing order, or the default reactions if there are none."""
+    chosen = set(names) or set(REACTIONS)
+    if unknown := sorted(chosen - set(ALL_REACTIONS)):
+        raise PolyscreenError(
+            f"There is no reaction {unknown[0]!r}. The reactions are {', '.join(ALL_REACTIONS)}."
+        )
+    return [name for name in ALL_REACTIONS if name in chosen]

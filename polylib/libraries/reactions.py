@@ -1,136 +1,228 @@
-"""The common routes to linear polymers, as reaction SMARTS that put a star where the chain goes on."""
+"""The reactions that make linear polymers: which kinds of monomer each takes, alone or in pairs."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
-
-@dataclass(frozen=True)
-class Opening:
-    """A group that by itself gives both ends of a repeat unit. A second one would cross-link the chain."""
-
-    smarts: str
-    shares_ring: bool = False  # several may sit in one ring, as in lactide: opening one relaxes the others
-    head_to_tail: bool = False  # in a copolymer, it adds only in the direction written
+from polylib.libraries import groups, obstacles
+from polylib.libraries.obstacles import ACID, AMINE, ELECTROPHILES, HYDROXYL
+from polylib.libraries.rules import Obstacle, Reaction, Role, Rule
 
 
-@dataclass(frozen=True)
-class Role:
-    """A monomer of a step-growth reaction: exactly two reacting groups, and none that would compete."""
-
-    first: tuple[str, ...] = ()
-    second: tuple[str, ...] = ()  # the other end, where it is of another kind
-    rivals: tuple[str, ...] = ()
-    openings: tuple[Opening, ...] = ()  # instead of two groups, a ring that opens to both ends
+def _twice(*rules: Rule) -> tuple[tuple[Rule, ...], ...]:
+    return rules, rules
 
 
-@dataclass(frozen=True)
-class Reaction:
-    openings: tuple[Opening, ...] = ()  # most reactive first: the first that a monomer has decides
-    alone: tuple[Role, ...] = ()  # monomers that react with themselves
-    pairs: tuple[tuple[Role, Role], ...] = ()
-    link: str | None = None  # what a reagent outside the list puts between two units
+def _narrowed(role: Role, *more: Obstacle, name: str | None = None) -> Role:
+    return replace(role, name=name or role.name, obstacles=role.obstacles + more, form_of=role.building_block)
 
 
-_PLAIN_CARBON = "[#6;!$([#6]=[O,S,N]);!$(C#N)]"
-_HYDROXYL = f"[O,S;X2H1;$(*{_PLAIN_CARBON})]"
-_PRIMARY = f"[NX3H2;$(N{_PLAIN_CARBON})]"
-_SECONDARY = f"[NX3H1;$(N([CX4]){_PLAIN_CARBON})]"  # a diarylamine is too weak a nucleophile
-_ACID = "[CX3;$(C[#6])](=O)[OX2H1,Cl,Br]"
-_ISOCYANATE = "[NX2]=C=[O,S]"
-_ANHYDRIDE = "O=[#6]@[#8]@[#6]=O"
-_EPOXIDE = "O1CC1"
+_AMINES = (groups.PRIMARY_AMINE, groups.SECONDARY_AMINE)
+_ACYLS = (groups.ACID, groups.ACID_HALIDE)
+_ACTIVATED = (groups.ACTIVATED_FLUORIDE, groups.ACTIVATED_CHLORIDE)
+_NUCLEOPHILES = (AMINE, HYDROXYL)
+_ORGANOMETALS = (groups.BORONIC_ACID, groups.STANNANE)
 
-_ALCOHOL_END = (f"{_HYDROXYL[:-1]}:1]>>[*;H0:1]-[1*]",)
-_AMINE_END = (f"{_PRIMARY[:-1]}:1]>>[NH1:1]-[1*]", f"{_SECONDARY[:-1]}:1]>>[NH0:1]-[1*]")
-_ACYL_END = ("[CX3;$(C[#6]):1](=[O:2])[OX2H1,Cl,Br]>>[C:1](=[O:2])-[1*]",)
-_ESTER_END = ("[CX3;$(C[#6]):1](=[O:2])[O;$(O[CH3]),$(O[CH2][CH3])]>>[C:1](=[O:2])-[1*]",)
-_CARBAMOYL_END = ("[NX2;$(N[#6]):1]=[C:2]=[O,S:3]>>[NH1:1]-[C:2](=[*:3])-[1*]",)
-# The imide nitrogen is written with the anhydride, so that each residue has one bond at each end.
-_IMIDE_END = ("[O:1]=[#6:2]@[#8;r5,r6]@[#6:3]=[O:4]>>[O:1]=[C:2]-N(-[1*])-[C:3]=[O:4]",)
-_DEAMINATED_END = (f"{_PLAIN_CARBON[:-1]}:1][NX3H2]>>[*:1]-[1*]",)
-
-_AMINES = (_PRIMARY, _SECONDARY)
-_ELECTROPHILES = (_ISOCYANATE, _ANHYDRIDE, _EPOXIDE)
-_DIOL = Role(_ALCOHOL_END, rivals=(*_AMINES, _ACID, *_ELECTROPHILES))
 # An amine outruns an alcohol, and an alcohol a free acid, so these slower groups stay as side groups.
-_DIAMINE = Role(_AMINE_END, rivals=_ELECTROPHILES)
-_URETHANE_DIOL = Role(_ALCOHOL_END, rivals=(*_AMINES, *_ELECTROPHILES))
-_DIISOCYANATE = Role(_CARBAMOYL_END, rivals=(*_AMINES, _HYDROXYL, _ACID))
-_DIESTER = Role(_ESTER_END, rivals=(*_AMINES, _HYDROXYL, _ACID, *_ELECTROPHILES))
+_ANY_DIOL = Role(
+    "a diol",
+    _twice(groups.HYDROXYL),
+    obstacles=(AMINE, *ELECTROPHILES, obstacles.ACID_HALIDE, obstacles.CROWDED_HYDROXYL),
+)
+_DIOL = _narrowed(_ANY_DIOL, ACID)
+_ALIPHATIC_DIOL = _narrowed(_DIOL, obstacles.PHENOL, name="an aliphatic diol")
+_OPEN_DIOL = _narrowed(_DIOL, obstacles.CHELATING_DIOL)
+# A thiolate, unlike an alkoxide, displaces an aryl halide cleanly.
+_BISPHENOL = _narrowed(_ANY_DIOL, obstacles.ALIPHATIC_ALCOHOL, obstacles.CATECHOL, name="a bisphenol")
+_SULFATE_BISPHENOL = _narrowed(_OPEN_DIOL, obstacles.ALIPHATIC_HYDROXYL, obstacles.THIOL, name="a bisphenol")
+
+_ANY_DIAMINE = Role("a diamine", _twice(*_AMINES), obstacles=(*ELECTROPHILES, obstacles.ORTHO_DIAMINE))
+_DIAMINE = _narrowed(_ANY_DIAMINE, ACID)
+_OPEN_DIAMINE = _narrowed(_DIAMINE, obstacles.CHELATING_DIAMINE)
+_PRIMARY_DIAMINE = Role(
+    "a primary diamine",
+    _twice(groups.AMINE_CARBON),
+    obstacles=(obstacles.SECONDARY_AMINE, *ELECTROPHILES, obstacles.ORTHO_DIAMINE),
+)
+
+_ANY_DIACID = Role("a diacid", _twice(*_ACYLS), obstacles=(AMINE, *ELECTROPHILES, obstacles.MALONIC))
+_ESTER_DIACID = _narrowed(_ANY_DIACID, HYDROXYL)
+_AMIDE_DIACID = _narrowed(_ANY_DIACID, obstacles.IMIDE_FORMER, obstacles.MALEIC)
+_DIESTER = Role(
+    "a diester", _twice(groups.ESTER), obstacles=(*_NUCLEOPHILES, ACID, *ELECTROPHILES), form_of=_ANY_DIACID
+)
 _CYCLIC_ANHYDRIDE = Role(
-    openings=(
-        Opening(  # maleic anhydride's double bond stays cis
-            "[O:1]=[C:2]1[C;R1:3]=[C;R1:4][C:5](=[O:6])O1>>[1*]-[C:2](=[O:1])/[C:3]=[C:4]\\[C:5](=[O:6])-[2*]"
-        ),
-        Opening("[O:1]=[#6:2]@[#8;r5,r6]@[#6:3]=[O:4]>>([1*]-[C:2]=[O:1].[2*]-[C:3]=[O:4])"),
-    ),
-    rivals=(*_AMINES, _HYDROXYL, _ACID, "[#7,#8]@[#6](=O)@[#8]@[#6]=O"),
+    "a cyclic anhydride",
+    openings=groups.ANHYDRIDES,
+    obstacles=(*_NUCLEOPHILES, ACID, obstacles.STABLE_ANHYDRIDE),
+    form_of=_ANY_DIACID,
+)
+_AZOLE_OBSTACLES = (AMINE, *ELECTROPHILES, obstacles.IMIDE_FORMER, obstacles.MALEIC)
+_AZOLE_DIACID = Role("a diacid", _twice(groups.ACID_CARBON), obstacles=(*_AZOLE_OBSTACLES, obstacles.MALONIC))
+_AZOLE_DIESTER = Role(
+    "a diester", _twice(groups.ESTER_CARBON), obstacles=(*_AZOLE_OBSTACLES, ACID), form_of=_AZOLE_DIACID
 )
 
-_VINYL_END = "[$([CH2]),$(C(F)F);X3:1]"
-_ADDED = ">>[1*]-[C:1]-[C:2]-[2*]"
-_NORBORNENE = "$(C1=CC2~*~*C1[C,O]2)"
-_VINYL = (
-    Opening(
-        "[CH2:1]=[C;!R:2]-[C;!R:3]=[C;!R;X3:4]>>[1*]-[C:1]-[C:2]=[C:3]-[C:4]-[2*]",  # a diene adds 1,4
-        head_to_tail=True,
-    ),
-    Opening(f"{_VINYL_END}=[CX3:2]{_ADDED}", head_to_tail=True),
-    Opening(f"[CH1;{_NORBORNENE}:1]=[CH1:2]{_ADDED}"),
-    Opening(f"[CH1;r4,r5:1]=;@[CH1:2]{_ADDED}"),  # maleimides, indene; then vinylene carbonate
-    Opening("[cH:1]1[cH:2][o:3][c:4](=[O:5])[o:6]1>>[1*]-[C:1]1-[C:2](-[2*])-[O:3]-[C:4](=[O:5])-[O:6]-1"),
+_DIISOCYANATE = Role("a diisocyanate", _twice(groups.ISOCYANATE), obstacles=(*_NUCLEOPHILES, ACID))
+_DIISOTHIOCYANATE = replace(_DIISOCYANATE, name="a diisothiocyanate", ends=_twice(groups.ISOTHIOCYANATE))
+_DIHALIDE_OBSTACLES = (*_NUCLEOPHILES, ACID, *ELECTROPHILES, obstacles.ORTHO_DIHALIDE)
+_ACTIVATED_DIHALIDE = Role("an activated aryl dihalide", _twice(*_ACTIVATED), obstacles=_DIHALIDE_OBSTACLES)
+_DIBROMOARENE = Role(
+    "a dibromoarene", _twice(groups.ARYL_BROMIDE), obstacles=(*_DIHALIDE_OBSTACLES, obstacles.ARYL_METAL)
 )
-_CUT = ">>([1*]=[C:1].[2*]=[C:2])"
-_ALLYLIC = "$(C-[CX4])"
+_VINYL_MONOMER = Role("a vinyl monomer", openings=groups.VINYL)
 
+
+def _azoles(monomer: str, with_acid: str, *rules: Rule) -> Reaction:
+    twice = Role(monomer, _twice(*rules), obstacles=(obstacles.LONE_AMINE, ACID))
+    return Reaction(
+        alone=(Role(with_acid, (rules, (groups.ACID_CARBON,)), obstacles=(obstacles.LONE_AMINE,)),),
+        pairs=((twice, _AZOLE_DIACID), (twice, _AZOLE_DIESTER)),
+    )
+
+
+# Where two reactions take the same pair of monomers, the earlier one names the polymer.
 REACTIONS = {
-    "vinyl": Reaction(openings=_VINYL),
+    "vinyl": Reaction(alone=(_narrowed(_VINYL_MONOMER, obstacles.NO_HOMOPOLYMER),)),
     "ring-opening": Reaction(
-        openings=(
-            # N-carboxyanhydrides lose carbon dioxide.
-            Opening("[N:1]1[C:2][C:3](=[O:4])OC1=O>>[1*]-[N:1]-[C:2]-[C:3](=[O:4])-[2*]"),
-            # Epoxides and thiiranes open at CH2 if they can, and otherwise invert the carbon attacked.
-            Opening("[O,S:1]1[C:2][CH2:3]1>>[1*]-[*:1]-[C:2]-[C:3]-[2*]"),
-            Opening("[O,S:1]1[C:2][C@:3]1>>[1*]-[*:1]-[C:2]-[C@@:3]-[2*]"),
-            Opening("[O:1]1[C:2][C:3][CH2:4]1>>[1*]-[O:1]-[C:2]-[C:3]-[C:4]-[2*]"),
-            # Lactones, lactides and cyclic carbonates; five-membered ones have too little strain.
-            Opening(
-                "[C;!r5:1](=[O:2])-;@[O;$(O(C=O)[CX4]):3]>>([1*]-[C:1]=[O:2].[2*]-[O:3])", shares_ring=True
-            ),
-            Opening("[C;$(C[CX4]):1](=[O:2])-;@[NH1;$(N[CX4]):3]>>([1*]-[C:1]=[O:2].[2*]-[N:3])"),
-            Opening("[Si;R1:1]-;@[O;$(O([Si])[Si]):2]>>([1*]-[Si:1].[2*]-[O:2])", shares_ring=True),
-            # Oxazolines, and THF.
-            Opening("[N:1]1=[C:2][O:3][CH2:4][C:5]1>>[1*]-[N:1](-[C:2]=[O:3])-[C:5]-[C:4]-[2*]"),
-            Opening("[O;$(O1[CH2][CH2][CH2][CH2]1):1][C:2]>>([1*]-[O:1].[2*]-[C:2])", shares_ring=True),
-        )
+        alone=(Role("a strained ring", openings=groups.RINGS, obstacles=(obstacles.BRANCHING_RING,)),)
     ),
-    "romp": Reaction(
-        openings=(
-            Opening(f"[CH1;{_NORBORNENE}:1]=[CH1:2]{_CUT}", shares_ring=True),
-            # Cyclohexene has no strain to lose.
-            Opening(f"[CH1;!r6;{_ALLYLIC}:1]=;@[CH1;{_ALLYLIC}:2]{_CUT}", shares_ring=True),
-        )
+    "romp": Reaction(alone=(Role("a cycloalkene", openings=(groups.NORBORNENE, groups.CYCLOALKENE)),)),
+    "imide-romp": Reaction(
+        pairs=(
+            (
+                Role("a norbornene anhydride", ((groups.IMIDE,),), (groups.NORBORNENE,), (AMINE, ACID)),
+                Role(
+                    "a primary monoamine",
+                    ((groups.AMINE_CARBON,),),
+                    obstacles=(obstacles.SECONDARY_AMINE, *ELECTROPHILES, obstacles.THIOL, obstacles.VINYL),
+                ),
+            ),
+        ),
+        grafts=True,
     ),
     "polyester": Reaction(
-        alone=(Role(_ALCOHOL_END, _ACYL_END, rivals=(*_AMINES, *_ELECTROPHILES)),),
-        pairs=(
-            (Role(_ACYL_END, rivals=(*_AMINES, _HYDROXYL, *_ELECTROPHILES)), _DIOL),
-            (_DIESTER, _DIOL),
-            (_CYCLIC_ANHYDRIDE, _DIOL),
+        alone=(
+            Role(
+                "a hydroxy acid",
+                ((groups.HYDROXYL,), _ACYLS),
+                obstacles=(AMINE, *ELECTROPHILES, obstacles.LACTONE_FORMER),
+            ),
         ),
+        pairs=((_ESTER_DIACID, _DIOL), (_DIESTER, _ALIPHATIC_DIOL), (_CYCLIC_ANHYDRIDE, _ALIPHATIC_DIOL)),
     ),
     "polyamide": Reaction(
-        alone=(Role(_AMINE_END, _ACYL_END, rivals=_ELECTROPHILES),),
-        pairs=((Role(_ACYL_END, rivals=(*_AMINES, *_ELECTROPHILES)), Role(_AMINE_END, rivals=(_ACID,))),),
+        alone=(
+            Role("an amino acid", (_AMINES, _ACYLS), obstacles=(*ELECTROPHILES, obstacles.LACTAM_FORMER)),
+        ),
+        pairs=((_AMIDE_DIACID, _DIAMINE),),
     ),
     "polyimide": Reaction(
+        alone=(
+            Role(
+                "an amino anhydride",
+                ((groups.IMIDE,), (groups.AMINE_CARBON,)),
+                obstacles=(obstacles.SECONDARY_AMINE, obstacles.STABLE_ANHYDRIDE),
+            ),
+        ),
+        pairs=((Role("a dianhydride", _twice(groups.IMIDE), obstacles=(AMINE,)), _PRIMARY_DIAMINE),),
+    ),
+    "polyamide-imide": Reaction(
         pairs=(
-            (Role(_IMIDE_END, rivals=_AMINES), Role(_DEAMINATED_END, rivals=(_SECONDARY, *_ELECTROPHILES))),
+            (
+                Role("an anhydride with a carboxyl", ((groups.IMIDE,), (groups.AMIDE,)), obstacles=(AMINE,)),
+                _narrowed(_PRIMARY_DIAMINE, ACID),
+            ),
         )
     ),
-    "polyurethane": Reaction(pairs=((_DIISOCYANATE, _URETHANE_DIOL),)),
-    "polyurea": Reaction(pairs=((_DIISOCYANATE, _DIAMINE),)),
-    "polycarbonate": Reaction(alone=(_DIOL,), link="*C(=O)*"),  # from phosgene or a carbonate
+    "polyurethane": Reaction(pairs=((_DIISOCYANATE, _ANY_DIOL), (_DIISOTHIOCYANATE, _ANY_DIOL))),
+    "polythiourea": Reaction(
+        pairs=(
+            (Role("thiourea or thiophosgene", openings=groups.THIOCARBONYLS), _OPEN_DIAMINE),
+            (_DIISOTHIOCYANATE, _ANY_DIAMINE),
+        )
+    ),
+    "polyurea": Reaction(pairs=((_DIISOCYANATE, _ANY_DIAMINE), (_DIISOTHIOCYANATE, _ANY_DIAMINE))),
+    "polycarbonate": Reaction(
+        alone=(_OPEN_DIOL,),
+        link="*C(=O)*",  # from phosgene or a carbonate
+        pairs=(
+            (Role("thiophosgene", openings=(groups.THIOPHOSGENE,)), _SULFATE_BISPHENOL),
+            (
+                Role("carbon dioxide", openings=(groups.CARBON_DIOXIDE,)),
+                Role(
+                    "an epoxide",
+                    openings=groups.EPOXIDES,
+                    obstacles=(*_NUCLEOPHILES, ACID, obstacles.THIIRANE),
+                ),
+            ),
+        ),
+    ),
+    "polysulfate": Reaction(
+        alone=(_SULFATE_BISPHENOL,),
+        link="*S(=O)(=O)*",  # from sulfuryl fluoride, by way of the bisphenol's own fluorosulfate
+        pairs=(
+            (
+                Role("a bis(fluorosulfate)", _twice(groups.FLUOROSULFATE), obstacles=_NUCLEOPHILES),
+                _SULFATE_BISPHENOL,
+            ),
+        ),
+    ),
+    "aromatic-substitution": Reaction(
+        alone=(
+            Role(
+                "an activated halophenol",
+                (_ACTIVATED, (groups.HYDROXYL,)),
+                obstacles=(AMINE, ACID, obstacles.ALIPHATIC_ALCOHOL, obstacles.ORTHO_HALOPHENOL),
+            ),
+        ),
+        pairs=((_ACTIVATED_DIHALIDE, _BISPHENOL),),
+    ),
+    "polyarylene-sulfide": Reaction(
+        alone=(
+            Role(
+                "a dichloroarene",
+                _twice(groups.ARYL_CHLORIDE, groups.ACTIVATED_FLUORIDE),
+                obstacles=(*_DIHALIDE_OBSTACLES, obstacles.NITRO, obstacles.ESTER, obstacles.VINYL),
+            ),
+        ),
+        link="*S*",  # from sodium sulfide
+    ),
+    "polybenzimidazole": _azoles("a bis(ortho-diamine)", "a diaminobenzoic acid", groups.IMIDAZOLE),
+    "polybenzoxazole": _azoles(
+        "a bis(ortho-aminophenol)", "an aminohydroxybenzoic acid", groups.OXAZOLE, groups.THIAZOLE
+    ),
+    "oxidative-coupling": Reaction(
+        alone=(
+            Role(
+                "a 2,6-disubstituted phenol",
+                openings=(groups.HINDERED_PHENOL,),
+                obstacles=(AMINE, ACID, obstacles.SECOND_PHENOL),
+            ),
+            Role(
+                "a thiophene or pyrrole",
+                _twice(groups.ALPHA_HYDROGEN),
+                obstacles=(*_NUCLEOPHILES, obstacles.VINYL, obstacles.POOR_IN_ELECTRONS),
+            ),
+        )
+    ),
+    "aryl-coupling": Reaction(
+        alone=(_DIBROMOARENE,),
+        pairs=(
+            (
+                _DIBROMOARENE,
+                Role(
+                    "an aryl diboronic acid or distannane",
+                    _twice(*_ORGANOMETALS),
+                    obstacles=(obstacles.ARYL_HALIDE, *_NUCLEOPHILES, ACID),
+                ),
+            ),
+        ),
+    ),
 }
 
 # Few pairs of vinyl monomers really alternate, and pairs would swamp a library, so this runs only when named.
 ALTERNATING = "alternating-vinyl"
+ALL_REACTIONS = {**REACTIONS, ALTERNATING: Reaction(pairs=((_VINYL_MONOMER, _VINYL_MONOMER),))}
+
+
+def roles_of(reaction: Reaction) -> list[Role]:
+    return list(dict.fromkeys([*reaction.alone, *(role for pair in reaction.pairs for role in pair)]))

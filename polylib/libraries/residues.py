@@ -1,25 +1,105 @@
 """What is left of a monomer in the chain. This is the only step of enumeration that runs RDKit."""
 
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from rdkit import Chem
+from rdkit import Chem, rdBase
 from rdkit.Chem import rdChemReactions
 from rdkit.Chem.MolStandardize import rdMolStandardize
 
 from polylib.errors import PolyscreenError
 from polylib.libraries.ends import bare, written_from
-from polylib.libraries.fragments import Fragment, fragment
-from polylib.libraries.reactions import Opening, Role
+from polylib.libraries.fragments import GRAFT_ELEMENT, Fragment, fragment
+from polylib.libraries.rules import Obstacle, Role, Rule
 
 MAX_MONOMER_LENGTH = 1_000  # characters of SMILES
+Matches = tuple[tuple[int, ...], ...]
 
 
 class Residue(NamedTuple):
     forwards: Fragment
     backwards: Fragment
-    directed: bool  # it adds head to tail
+    directed: bool = False  # it adds head to tail
+
+
+class Reactant:
+    """A parsed monomer, which remembers its groups and its residues."""
+
+    def __init__(self, mol: Chem.Mol) -> None:
+        self.mol = mol
+        self.smiles = Chem.MolToSmiles(mol)
+        self._sites: dict[str, Matches] = {}
+        self._residues: dict[tuple[Rule, ...], tuple[Residue, ...]] = {}
+
+    def sites(self, smarts: str) -> Matches:
+        if smarts not in self._sites:
+            self._sites[smarts] = self.mol.GetSubstructMatches(pattern(smarts), useChirality="/" in smarts)
+        return self._sites[smarts]
+
+    def groups(self, rules: tuple[Rule, ...]) -> list[Rule]:
+        """The rule of each group that the monomer has."""
+        return [rule for rule in rules for _ in self.sites(rule.in_monomer)]
+
+    def openings(self, rules: tuple[Rule, ...]) -> list[Rule]:
+        """The rule of its most reactive group, once for each such group that would react."""
+        for rule in rules:
+            if sites := self.sites(rule.in_monomer):
+                relaxed = rule.shares_ring and all(self._one_ring_system(sites[0][0], s[0]) for s in sites)
+                return [rule] * (1 if relaxed else len(sites))
+        return []
+
+    def steps(self, role: Role) -> tuple[Rule, ...]:
+        """The rules that make its residue, if it has just the groups that the role needs."""
+        steps: list[Rule] = []
+        for rules in dict.fromkeys(role.ends):
+            found = self.groups(rules)
+            if len(found) != role.ends.count(rules):
+                return ()
+            steps += found
+        if role.openings:
+            found = self.openings(role.openings)
+            return (*steps, *found) if len(found) == 1 else ()
+        return tuple(steps)
+
+    def obstacle(self, role: Role) -> Obstacle | None:
+        return next((obstacle for obstacle in role.obstacles if self.sites(obstacle.smarts)), None)
+
+    def residues(self, role: Role) -> tuple[Residue, ...]:
+        """None unless it can play the role, and more than one only for tautomers."""
+        steps = self.steps(role)
+        if not steps or self.obstacle(role):
+            return ()
+        if steps not in self._residues:
+            with rdBase.BlockLogs():
+                self._residues[steps] = self._prepare(steps, grafted=bool(role.ends and role.openings))
+        return self._residues[steps]
+
+    def _prepare(self, steps: tuple[Rule, ...], *, grafted: bool) -> tuple[Residue, ...]:
+        units = [self.mol]
+        for step, rule in enumerate(steps):
+            most = 4 if rule.tautomers else 1
+            units = [product for unit in units for product in products(unit, rule.forwards, most)]
+            if grafted and step == 0:
+                for star in (star for unit in units for star in _stars(unit)):
+                    star.SetAtomicNum(GRAFT_ELEMENT)
+                    star.SetIsotope(0)
+        residues = [_residue(unit, steps[-1].head_to_tail) for unit in units]
+        distinct = {min(piece.forwards, piece.backwards): piece for piece in residues if piece}
+        return tuple(distinct[key] for key in sorted(distinct))
+
+    def _one_ring_system(self, first: int, second: int) -> bool:
+        if first == second:
+            return True
+        path = Chem.GetShortestPath(self.mol, first, second)
+        return bool(path) and all(self.mol.GetBondBetweenAtoms(a, b).IsInRing() for a, b in pairwise(path))
+
+
+@lru_cache(maxsize=1 << 11)
+def reactant(smiles: str) -> Reactant:
+    """The monomer, or an error that says why the text is none."""
+    with rdBase.BlockLogs():
+        return Reactant(parse_monomer(smiles))
 
 
 def parse_monomer(smiles: str) -> Chem.Mol:
@@ -33,10 +113,12 @@ def parse_monomer(smiles: str) -> Chem.Mol:
         raise PolyscreenError("not a valid SMILES")
     if "*" in smiles:
         raise PolyscreenError("has * ends, so it is a repeat unit already")
-    if mol.HasSubstructMatch(_pattern("[N+;!H0]")):
+    if mol.HasSubstructMatch(pattern("[N+;!H0]")):
         mol = rdMolStandardize.Uncharger().uncharge(mol)
+    if "." not in smiles:
+        return mol
     parts = Chem.GetMolFrags(mol, asMols=True)
-    organic = {Chem.MolToSmiles(part): part for part in parts if part.HasSubstructMatch(_pattern("[#6]"))}
+    organic = {Chem.MolToSmiles(part): part for part in parts if part.HasSubstructMatch(pattern("[#6]"))}
     neutral = [part for part in organic.values() if not Chem.GetFormalCharge(part)]
     if neutral and len(organic) > 1:
         raise PolyscreenError("a mixture: give each monomer its own row")
@@ -46,71 +128,38 @@ def parse_monomer(smiles: str) -> Chem.Mol:
     return Chem.MolFromSmiles(".".join(ions))
 
 
-def opened(mol: Chem.Mol, openings: tuple[Opening, ...]) -> tuple[Chem.Mol, Opening] | None:
-    """The repeat unit by the monomer's most reactive group, unless it has a second one like it."""
-    for opening in openings:
-        sites = mol.GetSubstructMatches(_template(opening.smarts))
-        if not sites:
-            continue
-        if not all(opening.shares_ring and _one_ring_system(mol, sites[0][0], s[0]) for s in sites[1:]):
-            return None
-        unit = _react(mol, opening.smarts)
-        return None if unit is None else (unit, opening)
-    return None
+def products(mol: Chem.Mol, smarts: str, most: int) -> list[Chem.Mol]:
+    """The distinct valid products of a reaction, each with the molecule's counter-ions."""
+    made = [found[0] for found in _reaction(smarts).RunReactants((mol,), maxProducts=most)]
+    texts = [Chem.MolToSmiles(one) for one in made if not Chem.SanitizeMol(one, catchErrors=True)]
+    parts = Chem.GetMolFrags(mol)
+    if texts and len(parts) > 1:  # a reaction returns only what is bonded to its site
+        site = mol.GetSubstructMatch(_reaction(smarts).GetReactantTemplate(0))[0]
+        ions = [Chem.MolFragmentToSmiles(mol, atoms) for atoms in parts if site not in atoms]
+        texts = [".".join([text, *ions]) for text in texts]
+    # Reading the product again settles its stereo marks and its aromaticity.
+    return [product for product in map(Chem.MolFromSmiles, dict.fromkeys(texts)) if product is not None]
 
 
-def condensed(mol: Chem.Mol, role: Role) -> Chem.Mol | None:
-    """The monomer with a star for each of its two groups, if it can play the role."""
-    if any(mol.HasSubstructMatch(_pattern(rival)) for rival in role.rivals):
+def _residue(unit: Chem.Mol, directed: bool) -> Residue | None:
+    stars = sorted(_stars(unit), key=Chem.Atom.GetIsotope)
+    if len(stars) == 1:  # a side group, which has no way to carry a counter-ion along
+        text = bare(Chem.MolToSmiles(unit, rootedAtAtom=stars[0].GetIdx()))
+        return None if "." in text else Residue(fragment(f"{text}*"), fragment(f"{text}*"))
+    if len(stars) != 2 or not Chem.GetShortestPath(unit, stars[0].GetIdx(), stars[1].GetIdx()):
         return None
-    if role.openings:
-        found = opened(mol, role.openings)
-        return found[0] if found else None
-    ends = _groups(mol, role.first)
-    others = _groups(mol, role.second)
-    if (len(ends), len(others)) != ((1, 1) if role.second else (2, 0)):
-        return None
-    half = _react(mol, ends[0])
-    return None if half is None else _react(half, (ends + others)[1])
+    head, tail = stars
+    return Residue(
+        fragment(written_from(unit, head, tail)), fragment(written_from(unit, tail, head)), directed
+    )
 
 
-def residue(unit: Chem.Mol, *, directed: bool = False) -> Residue:
-    head, tail = sorted((a for a in unit.GetAtoms() if not a.GetAtomicNum()), key=Chem.Atom.GetIsotope)
-    forwards, backwards = written_from(unit, head, tail), written_from(unit, tail, head)
-    return Residue(fragment(forwards), fragment(backwards), directed)
-
-
-def unit_smiles(unit: Chem.Mol) -> str:
-    return bare(Chem.MolToSmiles(unit))
-
-
-def _groups(mol: Chem.Mol, ends: tuple[str, ...]) -> list[str]:
-    return [end for end in ends for _ in mol.GetSubstructMatches(_template(end))]
-
-
-def _react(mol: Chem.Mol, smarts: str) -> Chem.Mol | None:
-    products = _reaction(smarts).RunReactants((mol,), maxProducts=1)
-    if not products or Chem.SanitizeMol(products[0][0], catchErrors=True):
-        return None
-    # A reaction returns only what is bonded to its site, so the counter-ions are put back.
-    site = mol.GetSubstructMatch(_template(smarts))[0]
-    ions = [Chem.MolFragmentToSmiles(mol, atoms) for atoms in Chem.GetMolFrags(mol) if site not in atoms]
-    return Chem.MolFromSmiles(".".join([Chem.MolToSmiles(products[0][0]), *ions]))
-
-
-def _one_ring_system(mol: Chem.Mol, first: int, second: int) -> bool:
-    if first == second:
-        return True
-    path = Chem.GetShortestPath(mol, first, second)
-    return bool(path) and all(mol.GetBondBetweenAtoms(a, b).IsInRing() for a, b in pairwise(path))
-
-
-def _template(smarts: str) -> Chem.Mol:
-    return _pattern(smarts.partition(">>")[0])
+def _stars(unit: Chem.Mol) -> list[Chem.Atom]:
+    return [unit.GetAtomWithIdx(index) for (index,) in unit.GetSubstructMatches(pattern("[#0]"))]
 
 
 @cache
-def _pattern(smarts: str) -> Chem.Mol:
+def pattern(smarts: str) -> Chem.Mol:
     return Chem.MolFromSmarts(smarts)
 
 

@@ -12,7 +12,7 @@ from polylib.cli.enumerate import command
 from polylib.errors import PolyscreenError
 from polylib.storage.reading.tables import open_table
 
-STOCK = "name;SMILES\nglycol;OCCO\nadipic acid;OC(=O)CCCCC(=O)O\nglycerol;OCC(O)CO\n"
+STOCK = "name;SMILES\nbutanediol;OCCCCO\nadipic acid;OC(=O)CCCCC(=O)O\nglycerol;OCC(O)CO\n"
 
 
 def run(*arguments, code=0):
@@ -51,11 +51,11 @@ def test_an_output_file_reads_back_as_a_pool(tmp_path, name):
 
 def test_monomers_and_routes_are_kept_and_the_unused_reported(stock, tmp_path):
     result = run("--monomers", stock, "--reaction", "polyester", "--output", tmp_path / "made.csv")
-    assert "OCC(O)CO: too few reactive groups" in result.stderr
+    assert "OCC(O)CO: it would cross-link" in result.stderr
     table = open_table(tmp_path / "made.csv")
     assert table.structure == "smiles"
     assert table.read().cells.drop_columns("smiles").to_pylist() == [
-        {"reaction": "polyester", "monomer_1": "OC(=O)CCCCC(=O)O", "monomer_2": "OCCO"}
+        {"reaction": "polyester", "monomer_1": "OC(=O)CCCCC(=O)O", "monomer_2": "OCCCCO"}
     ]
 
 

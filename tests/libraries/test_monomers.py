@@ -106,12 +106,12 @@ def test_a_cis_epoxide_opens_trans():
         ("C=Cc1ccc(C=C)cc1", "cross-link"),
         ("OCC(O)CO", "cross-link"),
         ("C1OC1CCC1CO1", "cross-link"),
-        ("C1=CCCCC1", "too few"),
-        ("O=C1CCCO1", "too few"),
-        ("CCO", "too few"),
-        ("O", "too few"),
+        ("C1=CCCCC1", "too little strain"),
+        ("O=C1CCCO1", "too little strain"),
+        ("CCO", "only one hydroxyl"),
+        ("O", "no reactive group"),
         (HMDA, "no partner"),
-        ("C(O)CO", "the same monomer as OCCO"),
+        ("C(O)CCCO", "the same monomer as OCCCCO"),
         ("C=CC.OCCO", "mixture"),
         ("C=C(", "not a valid SMILES"),
         ("*CC*", "repeat unit"),
@@ -119,7 +119,7 @@ def test_a_cis_epoxide_opens_trans():
     ],
 )
 def test_unused_monomers_have_a_reason(monomer, reason):
-    library = Library([GLYCOL, monomer])
+    library = Library(["OCCCCO", monomer])
     assert list(library.unused) == [monomer]
     assert reason in library.unused[monomer]
     assert [candidate.reaction for candidate in library] == ["polycarbonate"]
