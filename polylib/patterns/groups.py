@@ -17,6 +17,7 @@ _NOT_METALS = (1, 2, *range(5, 11), *range(14, 19), *range(32, 37), *range(51, 5
 
 GROUPS = {
     "acetal": f"[CX4]([OX2]{_PLAIN_CARBON})[OX2]{_PLAIN_CARBON}",
+    "alcohol": "[OX2H1][CX4]",
     "aldehyde": "[CX3H1](=O)[#6]",
     "alkene": "C=C",
     "alkyne": "C#C",
@@ -91,7 +92,6 @@ GROUPS = {
     "urethane": f"[#7X3]~{_CARBONYL}~[#8X2]~[#6]",
 }
 SYNONYMS = {
-    "alcohol": "hydroxyl",
     "azomethine": "imine",
     "carbamate": "urethane",
     "carboxyl": "carboxylic acid",

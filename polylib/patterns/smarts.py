@@ -14,9 +14,9 @@ from polylib.identity.records import AROMATIC
 
 MAX_CHARACTERS = 2_000
 MAX_ATOMS = 250  # with those of recursive SMARTS
-MAX_NESTING = 100  # of operators and recursive SMARTS in one another
+MAX_NESTING = 50  # of operators and recursive SMARTS in one another
 
-_TOO_DEEP = f"its conditions on one atom or bond are nested more than {MAX_NESTING} deep"
+_TOO_DEEP = "the conditions on one atom or bond are too many, or nested too deeply"
 _Json = dict[str, Any]
 _AROMATIC_TYPE = 1000  # RDKit adds it to the atomic number of an aromatic atom
 _RDKIT_ORDERS = {1: 1, 2: 2, 3: 3, 12: AROMATIC}
@@ -159,11 +159,19 @@ class _Reader:
         if query["descr"] == "RecursiveStructure":
             test = self.fragment(query["subquery"], depth + 1)
         elif query["descr"] in ("AtomAnd", "AtomOr"):
-            tests = tuple(self._atom_test(child, depth + 1) for child in query["children"])
+            tests = tuple(self._atom_test(child, depth + 1) for child in _operands(query))
             test = AllOf(tests) if query["descr"] == "AtomAnd" else AnyOf(tests)
         else:
             test = _primitive(query)
         return Not(test) if query.get("negated") else test
+
+
+def _operands(query: _Json) -> list[_Json]:
+    """RDKit nests a,b,c as (a,b),c. This gives the plain list."""
+    operands = list(query["children"])
+    while operands[0]["descr"] == query["descr"] and not operands[0].get("negated"):
+        operands[:1] = operands[0]["children"]
+    return operands
 
 
 def _primitive(query: _Json) -> AtomTest:

@@ -89,6 +89,16 @@ def test_the_shortlist_holds_only_distinct_new_insulators(study, tables):
     assert set(tables["new_polymers"].untrained_pairs.dropna()) >= {"O-O", "NH-NH", "CO-CO", "CS-CS"}
 
 
+def test_unstable_links_are_flagged_beside_the_papers_lists_and_exclude_nothing(tables):
+    assert tables["published_nominations"].unstable_links[0] == "carbamic anhydride"
+    new, shortlist = tables["new_polymers"], tables["shortlist"]
+    peroxides = new[new.untrained_pairs.str.contains(r"\bO-O", na=False)]
+    assert len(peroxides) > 0
+    assert peroxides.unstable_links.str.contains("peroxide").all()
+    assert set(shortlist.unit) == set(new.unit[new.bandgap >= 4])
+    assert 0 < shortlist.unstable_links.count() < len(shortlist)
+
+
 def test_what_needs_no_fit_is_as_published(tables):
     assert tables["redundancy"]["count"].tolist() == [68, 216, 348, 425]
     assert (tables["ablation"]["columns"] == tables["ablation"].paper_columns).all()

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from polylib.identity.polymers import identify
+from polylib.patterns.stability import instabilities
 from polylib.plots import charts
 from polylib.plots.structures import structure_grid
 from polylib.studies.fits import Fits
@@ -21,13 +23,13 @@ _KNOWN = ["trained_as", "known_eps_dft", "known_bandgap"]
 
 
 def screen(subject: FourBlock, fits: Fits) -> Findings:
-    rows, polymers = predicted_pool(subject, fits)
+    rows, polymers = map(_with_unstable_links, predicted_pool(subject, fits))
     molecules = unseen_molecules(rows)
     new = _with_default_model(polymers[polymers.trained_as.isna()], subject, fits)
     pools = {_AS_MOLECULES: molecules, _AS_POLYMERS: new}
     nominated, shortlist = _nominations(molecules), _nominations(new)
     printed = published()["published_nominations"][["unit"]].merge(rows.drop_duplicates("unit"), on="unit")
-    columns = ["unit", *_PREDICTED, "similarity", *_KNOWN]
+    columns = ["unit", *_PREDICTED, "similarity", *_KNOWN, "unstable_links"]
     shortlisted = ["unit", "untrained_pairs", "spellings", *_PREDICTED, "default_eps_dft", "default_bandgap"]
     return Findings(
         "The paper compares hydrogen-capped molecules, which merges a sequence with its reversal but not "
@@ -39,7 +41,8 @@ def screen(subject: FourBlock, fits: Fits) -> Findings:
         f"{polymers.bandgap_range[polymers.spellings > 1].mean():.2f} eV in the gap. A polymer gets their "
         f"mean. Treat the shortlist as extrapolation: {new.untrained_pairs.count()} of the {len(new)} new "
         "polymers join two blocks that no training polymer joins, often by the very bond that capping "
-        "removes.",
+        f"removes. {shortlist.unstable_links.count()} of the {len(shortlist)} have a link that would not "
+        "survive making or use. They stay on the list, since the paper has no such rule, and are marked.",
         [
             Table("pool", "The candidate file, deduplicated both ways.", _counts(rows)),
             Table(
@@ -51,7 +54,7 @@ def screen(subject: FourBlock, fits: Fits) -> Findings:
             Table(
                 "shortlist",
                 "The corrected shortlist by the paper's models, with our default model's predictions.",
-                shortlist[shortlisted],
+                shortlist[[*shortlisted, "unstable_links"]],
             ),
             Table("thresholds", "Nominations at each threshold of the gap, in eV.", _thresholds(pools)),
             Table("candidates", "Every row of the candidate file.", rows, on_page=False),
@@ -65,6 +68,10 @@ def screen(subject: FourBlock, fits: Fits) -> Findings:
             *_drawings("shortlist", "The head of the corrected shortlist.", shortlist),
         ],
     )
+
+
+def _with_unstable_links(pool: pd.DataFrame) -> pd.DataFrame:
+    return pool.assign(unstable_links=instabilities(identify(pool.psmiles)).to_pylist())
 
 
 def _with_default_model(new: pd.DataFrame, subject: FourBlock, fits: Fits) -> pd.DataFrame:
@@ -131,6 +138,7 @@ def _drawings(name: str, caption: str, nominated: pd.DataFrame) -> list[Figure]:
     legends = [
         f"{row.unit}\nε {row.eps_dft:.2f}, gap {row.bandgap:.2f} eV\n"
         + ("new" if pd.isna(row.trained_as) else f"trained as {row.trained_as}")
+        + ("" if pd.isna(row.unstable_links) else ", unstable")
         for row in head.itertuples()
     ]
     return [Figure(name, caption, structure_grid(list(head.psmiles), legends))] if len(head) else []
