@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from polylib.errors import PolyscreenError
 from polylib.identity.polymers import Polymers
 from polylib.patterns.aromaticity import perceive_rings
-from polylib.patterns.chains import Graphs, batches
+from polylib.patterns.chains import batches
 from polylib.patterns.groups import GROUPS, group_named, nearest_groups
+from polylib.patterns.members import Members
 from polylib.patterns.search import Search
 from polylib.patterns.smarts import Fragment, NotSmartsError, parse_smarts
 
@@ -30,22 +31,16 @@ def matches(polymers: Polymers, pattern: str) -> NDArray[np.bool_]:
         >>> matches(identify(["*NCCCCCC(=O)*", "*CC*"]), "amide")
         array([ True, False])
     """
-    rows, found = np.flatnonzero(polymers.accepted), np.zeros(len(polymers), np.bool_)
-    found[rows] = graphs_matching(polymers.take(rows).graphs(), pattern)
-    return found
-
-
-def graphs_matching(graphs: Graphs, pattern: str) -> NDArray[np.bool_]:
-    fragments, found = read_pattern(pattern), []
-    for chains in batches(graphs):
+    fragments, members, found = read_pattern(pattern), Members(polymers), []
+    for chains in batches(members.graphs):
         perceive_rings(chains)
         search = Search(chains)
         try:
-            # The parts of a SMARTS with a dot never compete for atoms: each can lie in a unit of its own.
-            found.append(np.all([search.polymers_with(fragment) for fragment in fragments], axis=0))
+            found.append(np.column_stack([search.polymers_with(fragment) for fragment in fragments]))
         except PolyscreenError as error:
             raise _unusable(pattern, error) from None
-    return np.concatenate(found)
+    # The parts of a SMARTS with a dot never compete for atoms: each can lie in a unit of its own.
+    return np.asarray(members.of_any_chain(np.concatenate(found)).all(axis=1))
 
 
 @lru_cache(maxsize=256)

@@ -1,7 +1,7 @@
 """Links that would not survive the making or the use of a polymer.
 
 The rules run in every screen, so they take the periodic graph's own aromaticity and need no RDKit per ring
-system. By that model a ring with C=O in it is never aromatic, so its links are judged like any others.
+system. By that model a ring with C=O in it is not aromatic, so its links are judged like any others.
 """
 
 from functools import cache
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from polylib.identity.polymers import Polymers
 from polylib.patterns.chains import Graphs, batches
+from polylib.patterns.members import Members
 from polylib.patterns.search import Search
 from polylib.patterns.smarts import Fragment, parse_smarts
 
@@ -141,12 +142,11 @@ def instabilities(polymers: Polymers) -> pa.Array:
         >>> instabilities(identify(["*CCOO*", "*CCO*"])).to_pylist()
         ['peroxide', None]
     """
-    rows, flags = np.flatnonzero(polymers.accepted), np.zeros(len(polymers), np.int64)
-    flags[rows] = unstable_flags(polymers.take(rows).graphs())
-    return link_names(flags)
+    members = Members(polymers)
+    return _link_names(members.of_any_chain(_unstable_flags(members.graphs)))
 
 
-def unstable_flags(graphs: Graphs) -> NDArray[np.int64]:
+def _unstable_flags(graphs: Graphs) -> NDArray[np.int64]:
     """For each chain, a number whose bit i is set if it has ``UNSTABLE_LINKS[i]``."""
     found = []
     for chains in batches(graphs):
@@ -157,7 +157,7 @@ def unstable_flags(graphs: Graphs) -> NDArray[np.int64]:
     return np.concatenate(found)
 
 
-def link_names(flags: NDArray[np.int64]) -> pa.Array:
+def _link_names(flags: NDArray[np.int64]) -> pa.Array:
     distinct, positions = np.unique(flags, return_inverse=True)
     names = [
         SEPARATOR.join(link.name for bit, link in enumerate(UNSTABLE_LINKS) if bits >> bit & 1) or None

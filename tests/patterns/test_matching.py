@@ -167,3 +167,11 @@ def test_a_search_that_would_not_end_is_stopped():
     odd_ring = "*1" + "~*" * 60 + "~1"
     with pytest.raises(PolyscreenError, match="tries did not settle it"):
         matches(identify(["*c1c2ccccc2c(c2ccccc12)*"]), "*~" * 150 + odd_ring)
+
+
+def test_a_copolymer_contains_what_its_units_and_their_junctions_do():
+    polymers = identify(["*CC(*)C#N.*CC(*)c1ccccc1|0.3|0.7", "no", "*CC(*)C#N", "*CC(*)Cl.*CC*|0.1|0.9|block"])
+    assert matches(polymers, "nitrile").tolist() == [True, False, True, False]
+    assert matches(polymers, "N#CCCCc").tolist() == [True, False, False, False]
+    three_units = identify(["*CC(*)C#N.*CC(*)Cl.*CC(*)F|0.3|0.3|0.4"])
+    assert matches(three_units, "N.Cl.F")[0]

@@ -60,3 +60,10 @@ def test_a_bad_pattern_raises_its_own_error():
 def test_importing_the_functions_imports_no_chemistry():
     code = "import sys, polylib.storage.sql.functions; print({'rdkit', 'numba'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_copolymer_is_most_like_its_main_unit():
+    series = [f"*CC(*)C#N.*CC(*)c1ccccc1|{share}|{100 - share}" for share in (90, 50, 10)]
+    to_nitrile = similarity_to(identify(series), "*CC(*)C#N")
+    assert 1 > to_nitrile[0] > to_nitrile[1] > to_nitrile[2]
+    assert similarity_to(identify(series), series[1])[1] == 1

@@ -78,3 +78,19 @@ def test_the_manual_lists_every_link_and_group():
     manual = (Path(__file__).parents[2] / "docs" / "filters.md").read_text()
     assert [name for name, reason in UNSTABLE_LINKS if f"| {name} | {reason} |" not in manual] == []
     assert [name for name in (*GROUPS, *SYNONYMS) if f"`{name}`" not in manual] == []
+
+
+def test_a_copolymer_has_the_links_of_its_units_and_none_from_joining_them_backwards():
+    real = [
+        "*OC(C)C(=O)*.*OCCCCCC(=O)*",
+        "*OC(C)C(=O)*.*C(=O)CO*",
+        "*NCCCCCC(=O)*.*OCCCCCC(=O)*",
+        "*CO*.*OCC*",
+        "*OCCOC(=O)c1ccc(cc1)C(=O)*.*Oc1ccc(cc1)C(=O)*",
+        "*OCCCOC(=O)*.*OC(C)C(=O)*",
+        "*CCO*.*OC(C)C(=O)*",
+        "*O[Si](C)(C)*.*Oc1ccc(cc1)C(C)(C)c1ccc(cc1)OC(=O)*",
+    ]
+    units = [*real, "*CC(*)OO.*CC(*)C(=O)Cl"]
+    flags = instabilities(identify(f"{pair}|0.4|0.6" for pair in units)).to_pylist()
+    assert flags == [None] * len(real) + ["peroxide, acyl halide or ketene"]
