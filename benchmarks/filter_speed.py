@@ -1,6 +1,6 @@
 """The processor time that structural filters and the stability flags cost, and what the flags find.
 
-    python benchmarks/filter_speed.py
+python benchmarks/filter_speed.py
 """
 
 import time
@@ -60,7 +60,9 @@ def main():
             print(f"  {label:34} {first:5.1f} {min(later):5.1f}")
         flagged = instabilities(polymers).drop_null().to_pylist()
         links = Counter(link for names in flagged for link in names.split(SEPARATOR))
-        print(f"  flagged: {len(flagged):,} ({len(flagged) / len(polymers):.2%}); {dict(links.most_common())}")
+        print(
+            f"  flagged: {len(flagged):,} ({len(flagged) / len(polymers):.2%}); {dict(links.most_common())}"
+        )
 
 
 if __name__ == "__main__":

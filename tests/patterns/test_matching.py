@@ -85,19 +85,21 @@ def test_a_link_has_the_name_that_a_chemist_gives_it_and_no_other(unit, groups):
 
 
 EXAMPLES = {
-    "acetal": "COCOC", "alcohol": "CO", "aldehyde": "C=O", "alkene": "C=C", "alkyne": "C#C", "aromatic": "n1ccccc1=O",
-    "azo": "N=NC", "benzene": "c1ccccc1", "benzimidazole": "c1nc2ccccc2[nH]1", "benzothiazole": "c1nc2ccccc2s1",
-    "benzoxazole": "c1nc2ccccc2o1", "bromine": "Br", "carbazole": "n1c2ccccc2c2ccccc21", "carbonyl": "C(=O)C",
-    "chlorine": "Cl", "disulfide": "SSC", "epoxide": "C1CO1", "fluorene": "C1c2ccccc2-c2ccccc21", "fluorine": "F",
-    "furan": "c1ccco1", "halogen": "I", "heteroaromatic": "c1cccs1", "hydrazide": "C(=O)NN", "imine": "C=NC",
-    "iodine": "I", "ionic": "C(=O)[O-].[Na+]", "isocyanate": "N=C=O", "metal": "[Sn](C)(C)C",
-    "naphthalene": "c1cccc2ccccc12", "nitrile": "C#N", "nitro": "N(=O)=O", "nitrogen": "N", "oxadiazole": "c1nnco1",
-    "oxygen": "O", "PFAS": "C(F)(F)F", "phenol": "c1ccccc1O", "phosphate": "OP(=O)(O)O", "phosphazene": "N=P(C)(C)C",
-    "phosphine oxide": "P(=O)(C)C", "phosphonate": "P(=O)(O)O", "phosphorus": "P(C)C", "pyridine": "c1ccncc1",
+    "acetal": "COCOC", "alcohol": "CO", "aldehyde": "C=O", "alkene": "C=C", "alkyne": "C#C",
+    "aromatic": "n1ccccc1=O", "azo": "N=NC", "benzene": "c1ccccc1", "benzimidazole": "c1nc2ccccc2[nH]1",
+    "benzothiazole": "c1nc2ccccc2s1", "benzoxazole": "c1nc2ccccc2o1", "bromine": "Br",
+    "carbazole": "n1c2ccccc2c2ccccc21", "carbonyl": "C(=O)C", "chlorine": "Cl", "disulfide": "SSC",
+    "epoxide": "C1CO1", "fluorene": "C1c2ccccc2-c2ccccc21", "fluorine": "F", "furan": "c1ccco1",
+    "halogen": "I", "heteroaromatic": "c1cccs1", "hydrazide": "C(=O)NN", "imine": "C=NC", "iodine": "I",
+    "ionic": "C(=O)[O-].[Na+]", "isocyanate": "N=C=O", "metal": "[Sn](C)(C)C",
+    "naphthalene": "c1cccc2ccccc12", "nitrile": "C#N", "nitro": "N(=O)=O", "nitrogen": "N",
+    "oxadiazole": "c1nnco1", "oxygen": "O", "PFAS": "C(F)(F)F", "phenol": "c1ccccc1O",
+    "phosphate": "OP(=O)(O)O", "phosphazene": "N=P(C)(C)C", "phosphine oxide": "P(=O)(C)C",
+    "phosphonate": "P(=O)(O)O", "phosphorus": "P(C)C", "pyridine": "c1ccncc1",
     "quinoxaline": "c1cnc2ccccc2n1", "silicon": "[Si](C)(C)C", "sulfonamide": "S(=O)(=O)N",
     "sulfonate": "S(=O)(=O)OC", "sulfonic acid": "S(=O)(=O)O", "sulfoxide": "S(=O)C", "sulfur": "S",
-    "thioamide": "C(=S)N", "thiocarbonyl": "C(=S)C", "thioester": "C(=O)SC", "thiol": "S", "thiophene": "c1cccs1",
-    "triazine": "c1ncncn1", "trifluoromethyl": "C(F)(F)F",
+    "thioamide": "C(=S)N", "thiocarbonyl": "C(=S)C", "thioester": "C(=O)SC", "thiol": "S",
+    "thiophene": "c1cccs1", "triazine": "c1ncncn1", "trifluoromethyl": "C(F)(F)F",
 }  # fmt: skip
 
 
@@ -170,7 +172,9 @@ def test_a_search_that_would_not_end_is_stopped():
 
 
 def test_a_copolymer_contains_what_its_units_and_their_junctions_do():
-    polymers = identify(["*CC(*)C#N.*CC(*)c1ccccc1|0.3|0.7", "no", "*CC(*)C#N", "*CC(*)Cl.*CC*|0.1|0.9|block"])
+    polymers = identify(
+        ["*CC(*)C#N.*CC(*)c1ccccc1|0.3|0.7", "no", "*CC(*)C#N", "*CC(*)Cl.*CC*|0.1|0.9|block"]
+    )
     assert matches(polymers, "nitrile").tolist() == [True, False, True, False]
     assert matches(polymers, "N#CCCCc").tolist() == [True, False, False, False]
     three_units = identify(["*CC(*)C#N.*CC(*)Cl.*CC(*)F|0.3|0.3|0.4"])

@@ -34,11 +34,12 @@ UNSTABLE = {
     "explosive group": ["*CC(*)O[N+](=O)[O-]", "*CC(*)C(=O)C=[N+]=[N-]"],
 }
 REAL = [
-    "*CO*", "*NNC(=O)c1ccc(cc1)C(=O)*", "*OC(=O)CCCCCCCCC(=O)*", "*OCCOC(=O)C(=O)*", "*CCSSSS*", "*NCCNC(=S)*",
-    "*NCCNC(=O)C(=O)*", "*NCNC(=O)*", "*N(CCCC)C(=O)*", "*CC(*)c1ccc(cc1)[N+](=O)[O-]", "*c1noc(n1)*",
-    "*c1ccc(c2nonc12)*", "*CCn1cc(nn1)*", "*Nc1ccc(cc1)*", "*CCN*", "*N=Nc1ccc(cc1)*", "*CC(*)Cl", "*CCC(=O)*",
-    "*OC1C(CO)OC(C(O)C1O)*", "*OC1C(COC(C)=O)OC(C(OC(C)=O)C1OC(C)=O)*", "*N1C(=O)C(=O)N(C1=O)c1ccc(cc1)*",
-    "*N=P(OCC(F)(F)F)(OCC(F)(F)F)*", "*CC(*)c1cc[n+]([O-])cc1", "*CC1C(=O)OC(=O)C1*",
+    "*CO*", "*NNC(=O)c1ccc(cc1)C(=O)*", "*OC(=O)CCCCCCCCC(=O)*", "*OCCOC(=O)C(=O)*", "*CCSSSS*",
+    "*NCCNC(=S)*", "*NCCNC(=O)C(=O)*", "*NCNC(=O)*", "*N(CCCC)C(=O)*", "*CC(*)c1ccc(cc1)[N+](=O)[O-]",
+    "*c1noc(n1)*", "*c1ccc(c2nonc12)*", "*CCn1cc(nn1)*", "*Nc1ccc(cc1)*", "*CCN*", "*N=Nc1ccc(cc1)*",
+    "*CC(*)Cl", "*CCC(=O)*", "*OC1C(CO)OC(C(O)C1O)*", "*OC1C(COC(C)=O)OC(C(OC(C)=O)C1OC(C)=O)*",
+    "*N1C(=O)C(=O)N(C1=O)c1ccc(cc1)*", "*N=P(OCC(F)(F)F)(OCC(F)(F)F)*", "*CC(*)c1cc[n+]([O-])cc1",
+    "*CC1C(=O)OC(=O)C1*",
 ]  # fmt: skip
 
 
