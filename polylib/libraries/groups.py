@@ -49,11 +49,10 @@ _WEAK = "[$(C(=O)([#6])[#6]),$(P=O),$(c(:[nX2]):[o,s,n]),$(c(:[nX2]):c:[nX2])]"
 _IMIDE_CARBONYL = "[$(C(=O)@N@C=O)]"
 _ACTIVATED = f"{_ortho_or_para_to(_STRONG)},{_ortho_or_para_to(_IMIDE_CARBONYL)},$(c:[nX2;r6])"
 _PERFLUOROPHENYL = "$(c1c(F)c(F)c(-[!F])c(F)c1F)"
-ACTIVATED_FLUORIDE = Rule(
-    "activated aryl halide",
-    f"[c;{_ACTIVATED},{_ortho_or_para_to(_WEAK)},{_PERFLUOROPHENYL};!$(c(:c-F):c-[!F]):1]-[F]>>[c:1]-[1*]",
-)
-ACTIVATED_CHLORIDE = Rule("activated aryl halide", f"[c;{_ACTIVATED}:1]-[Cl]>>[c:1]-[1*]")
+_STRONG_SITE = f"[c;{_ACTIVATED}:1]"
+_ANY_SITE = f"[c;{_ACTIVATED},{_ortho_or_para_to(_WEAK)},{_PERFLUOROPHENYL};!$(c(:c-F):c-[!F]):1]"
+ACTIVATED_FLUORIDE = Rule("activated aryl halide", f"{_ANY_SITE}-[F]>>{_ANY_SITE}-[1*]")
+ACTIVATED_CHLORIDE = Rule("activated aryl halide", f"{_STRONG_SITE}-[Cl]>>{_STRONG_SITE}-[1*]")
 ARYL_CHLORIDE = Rule("aryl chloride", "[c:1]-[Cl]>>[c:1]-[1*]")
 ARYL_BROMIDE = Rule("aryl bromide or iodide", "[c:1]-[Br,I]>>[c:1]-[1*]")
 BORONIC_ACID = Rule("boronic acid or stannane", "[c:1]-[B;X3](-[O])-[O]>>[c:1]-[1*]")

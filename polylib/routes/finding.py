@@ -1,0 +1,199 @@
+"""The routes to a polymer: the reactions run backwards, and each result checked by running it forwards."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import product
+from typing import NamedTuple
+
+from rdkit import rdBase
+
+from polylib.catalogue.monomers import monomer_with_structure
+from polylib.identity.compositions import read_composition
+from polylib.identity.polymers import identify
+from polylib.libraries.monomers import polymers_of
+from polylib.libraries.reactions import ALL_REACTIONS
+from polylib.libraries.residues import MAX_MONOMER_LENGTH, reactant
+from polylib.libraries.rules import Role
+from polylib.routes.chain import Chain
+from polylib.routes.cuts import LARGEST_RING, double_cuts, single_cuts
+from polylib.routes.reversal import grafted_monomers, is_isolable, monomers_leaving
+from polylib.routes.stock import Stock, catalogue_stock
+
+MAX_UNIT_LENGTH = 2 * MAX_MONOMER_LENGTH  # characters of SMILES
+_MOST_UNITS = 6  # in one monomer, as in a cyclosiloxane
+_ORDER = {name: place for place, name in enumerate(ALL_REACTIONS)}
+_STOCK, _CATALOGUE, _UNLISTED = range(3)
+
+
+class Route(NamedTuple):
+    """One way to make a polymer. ``names`` and ``stock`` have an entry for each monomer."""
+
+    reaction: str
+    monomers: tuple[str, ...]  # SMILES; more than two only for a copolymer
+    names: tuple[str | None, ...]  # in the catalogue
+    stock: tuple[str | None, ...]  # the stock's entry for it, which may be another form of it
+
+    @property
+    def in_catalogue(self) -> bool:
+        return all(self.names)
+
+    @property
+    def in_stock(self) -> bool:
+        return all(self.stock)
+
+
+def routes_of(psmiles: str, stock: Stock | None = None) -> list[Route]:
+    """The routes to a polymer, best first. A text that is no polymer has none.
+
+    Routes from the stock come first, then those from the catalogue, then those whose unlisted monomers are
+    smallest. A copolymer has one route, which joins a route to each of its units.
+    """
+    polymer = identify([psmiles]).table
+    polymer_id, canonical = polymer["polymer_id"][0].as_py(), polymer["psmiles"][0].as_py()
+    if polymer_id is None:
+        return []
+    if "|" in canonical:
+        return _copolymer_routes([routes_of(unit, stock) for unit in read_composition(canonical).units])
+    return list(_homopolymer_routes(canonical, polymer_id, stock))
+
+
+@lru_cache(maxsize=1 << 12)
+def _homopolymer_routes(psmiles: str, polymer_id: str, stock: Stock | None) -> tuple[Route, ...]:
+    if len(psmiles) > MAX_UNIT_LENGTH:
+        return ()
+    with rdBase.BlockLogs():
+        try:
+            search = _Search(Chain(psmiles), polymer_id, stock)
+        except ValueError:
+            return ()
+        routes: dict[frozenset[str], Route] = {}
+        for name in ALL_REACTIONS:
+            for route in search.by_reaction(name):
+                routes.setdefault(frozenset(route.monomers), route)
+    return tuple(sorted(routes.values(), key=_rank))
+
+
+def _copolymer_routes(by_unit: list[list[Route]]) -> list[Route]:
+    if not all(by_unit):
+        return []
+    shared = [route.reaction for route in by_unit[0] if all(route.reaction in _reactions(r) for r in by_unit)]
+    chosen = [next(r for r in routes if not shared or r.reaction == shared[0]) for routes in by_unit]
+    entries = {entry[0]: entry for r in chosen for entry in zip(r.monomers, r.names, r.stock, strict=True)}
+    return [Route(" + ".join(_reactions(chosen)), *zip(*entries.values(), strict=True))]
+
+
+def _reactions(routes: list[Route]) -> list[str]:
+    return list(dict.fromkeys(route.reaction for route in routes))
+
+
+def _unlisted(route: Route) -> list[str]:
+    entries = zip(route.monomers, route.names, route.stock, strict=True)
+    return [monomer for monomer, name, stocked in entries if not name and not stocked]
+
+
+def _rank(route: Route) -> tuple[object, ...]:
+    to_make = max((reactant(monomer).mol.GetNumHeavyAtoms() for monomer in _unlisted(route)), default=0)
+    # Phenols and anilines are too weak to condense with a free acid, so they are paired with its chloride.
+    monomers = [reactant(monomer) for monomer in route.monomers]
+    weak_partner = route.reaction in ("polyester", "polyamide") and monomers[-1].sites("c[OH,NH2]")
+    unusual_form = bool(monomers[0].sites("C(=O)Cl")) != bool(weak_partner)
+    return not route.in_stock, to_make, -sum(map(bool, route.stock)), _ORDER[route.reaction], unusual_form
+
+
+@dataclass(frozen=True)
+class _Search:
+    chain: Chain
+    polymer_id: str
+    stock: Stock | None
+
+    def by_reaction(self, name: str) -> list[Route]:
+        """Its routes, without those that merely start from a dimer or an adduct of another's monomers."""
+        reaction = ALL_REACTIONS[name]
+        by_blocks = {tuple(role.building_block for role in pair): pair for pair in reversed(reaction.pairs)}
+        pairs = list(reversed(by_blocks.values()))
+        paired = [route for pair in pairs for route in self._routes(name, pair, 1)]
+        alone = [route for role in reaction.alone for route in self._alone(name, role)]
+        if paired:
+            return [route for route in alone if not _unlisted(route)] + paired
+        # A unit is half of the pair's if both monomers have one core, as in a diamine and its diisocyanate.
+        doubled = [route for pair in pairs for route in self._routes(name, pair, 2)]
+        return alone + [route for route in doubled if not alone or len(_unlisted(route)) < 2]
+
+    def _alone(self, name: str, role: Role) -> list[Route]:
+        """A monomer may hold several units, as lactide does. Past the smallest, only listed ones count."""
+        found: list[Route] = []
+        for units in range(1, _MOST_UNITS + 1 if role.openings else 3):
+            if units > 1 and self.chain.length(0, units * self.chain.period) > LARGEST_RING:
+                break
+            routes = self._routes(name, (role,), units)
+            found += [route for route in routes if not found or not _unlisted(route)]
+        return found
+
+    def _routes(self, name: str, roles: tuple[Role, ...], units: int) -> list[Route]:
+        candidates = dict.fromkeys(self._monomers(name, roles, units))
+        return [route for monomers in candidates for route in self._best_forms(name, roles, monomers)]
+
+    def _monomers(self, name: str, roles: tuple[Role, ...], units: int) -> Iterator[tuple[str, ...]]:
+        reaction, chain = ALL_REACTIONS[name], self.chain
+        if reaction.grafts:
+            for (span,) in single_cuts(chain, roles[0], None, 1) if units == 1 else ():
+                yield from grafted_monomers(chain.piece(*span), *roles)
+            return
+        if len(roles) == 1:
+            cuts = single_cuts(chain, roles[0], reaction.link, units)
+        else:
+            cuts = double_cuts(chain, roles[0], roles[1], units)
+        for spans in cuts:
+            sides = []
+            for span, role in zip(spans, roles, strict=True):
+                sides.append(monomers_leaving(chain.piece(*span), role))
+                if not sides[-1]:
+                    break
+            yield from product(*sides)
+
+    def _best_forms(self, name: str, roles: tuple[Role, ...], monomers: tuple[str, ...]) -> list[Route]:
+        """The routes from those forms of the monomers that are nearest to hand and do give the polymer."""
+        sides = list(zip(monomers, roles, strict=True))
+        stocked = [self.stock.forms(monomer, role) if self.stock else [] for monomer, role in sides]
+        options = [_options(*side, entries) for side, entries in zip(sides, stocked, strict=True)]
+        routes: list[Route] = []
+        nearest = None
+        for choice in sorted(product(*(side.items() for side in options)), key=_distance):
+            if routes and _distance(choice) != nearest:
+                break
+            forms = tuple(form for form, _ in choice)
+            if self._leads_here(name, forms):
+                nearest = _distance(choice)
+                entries = (
+                    form if form in side else next(iter(side), None)
+                    for form, side in zip(forms, stocked, strict=True)
+                )
+                routes.append(Route(name, forms, tuple(map(_catalogue_name, forms)), tuple(entries)))
+        return routes
+
+    def _leads_here(self, name: str, monomers: tuple[str, ...]) -> bool:
+        made = [polymer.smiles for polymer in polymers_of(monomers, [name])]
+        return len(set(monomers)) == len(monomers) and self.polymer_id in identify(made).ids.to_pylist()
+
+
+def _options(monomer: str, role: Role, stocked: list[str]) -> dict[str, int]:
+    """Each form of a monomer once, with the nearest place that has it."""
+    places = [(form, _STOCK) for form in stocked]
+    places += [(form, _CATALOGUE) for form in catalogue_stock().forms(monomer, role)]
+    if _catalogue_name(monomer) or is_isolable(monomer, role):
+        places.append((monomer, _UNLISTED))
+    distinct: dict[str, tuple[str, int]] = {}
+    for form, place in places:
+        distinct.setdefault(reactant(form).smiles, (form, place))
+    return dict(distinct.values())
+
+
+def _distance(choice: tuple[tuple[str, int], ...]) -> int:
+    return sum(place for _, place in choice)
+
+
+@lru_cache(maxsize=1 << 14)
+def _catalogue_name(smiles: str) -> str | None:
+    entry = monomer_with_structure(smiles) or monomer_with_structure(reactant(smiles).smiles)
+    return entry.name if entry else None

@@ -1,0 +1,79 @@
+"""A list of monomers, in which a building block is found in any of its forms."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+
+from rdkit import Chem
+from rdkit.Chem.MolStandardize import rdMolStandardize
+
+from polylib.catalogue.monomers import all_monomers
+from polylib.errors import PolyscreenError
+from polylib.libraries import groups
+from polylib.libraries.fragments import Fragment
+from polylib.libraries.reactions import ALL_REACTIONS, roles_of
+from polylib.libraries.residues import Reactant, products, reactant
+from polylib.libraries.rules import Role
+
+_CARBOXYLS = {groups.ACID, groups.ACID_CARBON, groups.AMIDE}
+_HYDROLYSIS = f"{groups.ESTER.in_monomer}>>[C:1](=[O:2])[OH]"
+
+
+class Stock:
+    """Monomers, given as SMILES. Two are forms of one building block if they leave the same residue."""
+
+    def __init__(self, monomers: Iterable[str]) -> None:
+        self._reactants: dict[str, Reactant] = {}
+        self.rejected: dict[str, str] = {}
+        for text in monomers:
+            try:
+                self._reactants[text] = reactant(text)
+            except PolyscreenError as error:
+                self.rejected[text] = str(error)
+        self._by_residue: dict[Role, dict[Fragment, list[str]]] = {}
+
+    def forms(self, monomer: str, role: Role) -> list[str]:
+        """The entries that are this monomer or another form of it, such as an acid's chloride or salt."""
+        block = role.building_block
+        if block not in self._by_residue:
+            self._by_residue[block] = self._index(block)
+        return self._by_residue[block].get(_key(reactant(monomer), role), [])
+
+    def _index(self, block: Role) -> dict[Fragment, list[str]]:
+        roles = {(role.ends, role.openings): role for role in _roles() if role.form_of is block}
+        roles[block.ends, block.openings] = block
+        hydrolyse = any(_CARBOXYLS.intersection(rules) for rules in block.ends)
+        index: dict[Fragment, list[str]] = {}
+        for text, entry in self._reactants.items():
+            # An opened group keeps its esters and ions in the polymer, so there they are other monomers.
+            forms = [entry, *_parents(entry, hydrolyse)] if block.ends else [entry]
+            keys = (_key(form, role) for form in forms for role in roles.values() if form.residues(role))
+            if key := next(keys, None):
+                index.setdefault(key, []).append(text)
+        return index
+
+
+@cache
+def catalogue_stock() -> Stock:
+    return Stock(monomer.smiles for monomer in all_monomers())
+
+
+def _key(monomer: Reactant, role: Role) -> Fragment:
+    residue = monomer.residues(role)[0]
+    return min(residue.forwards, residue.backwards)
+
+
+def _roles() -> Iterator[Role]:
+    return (role for reaction in ALL_REACTIONS.values() for role in roles_of(reaction))
+
+
+def _parents(entry: Reactant, hydrolyse: bool) -> list[Reactant]:
+    """The free acid or phenol of a salt, and the acid of a simple ester."""
+    mol = entry.mol
+    if entry.sites("[O-;$(OC=O),$(Oc)]"):
+        mol = rdMolStandardize.Uncharger().uncharge(rdMolStandardize.LargestFragmentChooser().choose(mol))
+    for _ in entry.sites(groups.ESTER.in_monomer) if hydrolyse else ():
+        mol = next(iter(products(mol, _HYDROLYSIS, 1)), mol)
+    with suppress(PolyscreenError):
+        return [] if mol is entry.mol else [reactant(Chem.MolToSmiles(mol))]
+    return []
