@@ -4,12 +4,12 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from difflib import SequenceMatcher
+from itertools import chain
 
 MAX_NAME_LENGTH = 200  # characters; the longest name in the catalogue has about half as many
-_MIN_LIKENESS = 0.6  # difflib's usual cut-off for a close match
-_SHORTLIST = 8  # names that share the most trigrams with a text, and are then compared with it in full
-_MAX_NAMES_PER_TRIGRAM = 40  # a commoner trigram, such as "pol", tells little and is slow to count
+_MIN_LIKENESS = 0.5  # Dice coefficient of two names' letter pairs; one slip in five letters stays above it
+_SHORTLIST = 12  # names that share the most trigrams with a text, and are then compared with it in full
+_MAX_NAMES_PER_TRIGRAM = 60  # a commoner trigram, such as "pol", tells little and is slow to count
 
 _TRADE_MARK = re.compile(r"[®™©]|\((?:TM|tm)\)|(?<=[a-z]{3})\(R\)")
 _SYMBOLS = str.maketrans(
@@ -17,25 +17,32 @@ _SYMBOLS = str.maketrans(
     | dict.fromkeys("′’‘´`ʹʼ", "'")
     | dict.fromkeys("″”“", "''")
 )
+# Here alone letter case tells names apart: PESu and PPSu are succinates, but PESU and PPSU are sulfones.
+_SUCCINATE = re.compile(r"(?<=P[A-Z])Su\b")
 _TERTIARY = re.compile(r"(?<![a-z])t(?=[-‐‑– ]?butyl)")
 _SEPARATORS = r"[-‐‑‒–—−\s_,.()\[\]{}]"
-_BETWEEN_DIGITS = re.compile(rf"(?<=\d)(?:{_SEPARATORS}|/)+(?=\d)")
+_BETWEEN_DIGITS = re.compile(rf"(?<=\d){_SEPARATORS}+(?=\d)")
+# People leave out the prime of 4,4', and nothing else can be meant. That of 3,4' tells two isomers apart.
+_IDLE_PRIME = re.compile(r"(?<!\d)(\d),\1'(?!')")
 _IDLE_SEPARATOR = re.compile(rf"(?!(?<=\d),\d){_SEPARATORS}")
 
 
 def name_key(text: str) -> str:
     """The name without letter case, trade marks, brackets, spaces or dashes.
 
-    Primes stay, and so does a break between two digits, so that nylon 11 is not nylon 1,1.
+    A break between two digits stays, so that nylon 11 is not nylon 1,1.
     """
-    text = text.lower() if text.isascii() and "(" not in text else _plain(text)
-    text = _TERTIARY.sub("tert", text.translate(_SYMBOLS)).replace("sulph", "sulf")
-    return _IDLE_SEPARATOR.sub("", _BETWEEN_DIGITS.sub(",", text))
-
-
-def _plain(text: str) -> str:
-    # Marks and primes go first, since Unicode would spell ™ as TM and ´ as a space with an accent.
-    return unicodedata.normalize("NFKC", _TRADE_MARK.sub("", text).translate(_SYMBOLS)).casefold()
+    text = _TRADE_MARK.sub("", text) if "(" in text or not text.isascii() else text
+    if not text.isascii() or '"' in text or "`" in text:
+        # Symbols go first, since Unicode would spell the prime ´ as a space with an accent.
+        text = unicodedata.normalize("NFKC", text.translate(_SYMBOLS)).casefold().translate(_SYMBOLS)
+    if "Su" in text:
+        text = _SUCCINATE.sub("succinate", text)
+    text = text.lower().replace("sulph", "sulf")
+    if "butyl" in text:
+        text = _TERTIARY.sub("tert", text)
+    text = _IDLE_SEPARATOR.sub("", _BETWEEN_DIGITS.sub(",", text))
+    return _IDLE_PRIME.sub(r"\1,\1", text) if "'" in text else text
 
 
 class NearestNames:
@@ -45,29 +52,31 @@ class NearestNames:
         self._names: dict[str, str] = {}
         for name in names:
             self._names.setdefault(name_key(name), name)
+        self._bigrams = {key: set(_grams(key, 2)) for key in self._names}
         holders = defaultdict(list)
         for key in sorted(self._names, key=len):  # on a tie, the shorter name is the nearer
-            for trigram in _trigrams(key):
+            for trigram in set(_grams(key, 3)):
                 holders[trigram].append(key)
         self._holders = {gram: keys for gram, keys in holders.items() if len(keys) <= _MAX_NAMES_PER_TRIGRAM}
 
     def to(self, text: str, count: int = 3) -> list[str]:
         """Up to ``count`` names, the nearest first."""
         key = name_key(text[:MAX_NAME_LENGTH])
-        shared = Counter(other for trigram in _trigrams(key) for other in self._holders.get(trigram, ()))
-        matcher = SequenceMatcher(b=key, autojunk=False)
-        likeness = {}
-        for other, _ in shared.most_common(_SHORTLIST):
-            matcher.set_seq1(other)
-            if matcher.real_quick_ratio() >= _MIN_LIKENESS and matcher.quick_ratio() >= _MIN_LIKENESS:
-                likeness[other] = matcher.ratio()
-        nearest = sorted(likeness, key=lambda other: -likeness[other])[:count]
+        shared = Counter(chain.from_iterable(filter(None, map(self._holders.get, _grams(key, 3)))))
+        if not shared:
+            return []
+        bigrams = set(_grams(key, 2))
+        likeness = {
+            other: 2 * len(bigrams & self._bigrams[other]) / (len(bigrams) + len(self._bigrams[other]))
+            for other in sorted(shared, key=shared.__getitem__, reverse=True)[:_SHORTLIST]
+        }
+        nearest = sorted(likeness, key=likeness.__getitem__, reverse=True)[:count]
         return [self._names[other] for other in nearest if likeness[other] >= _MIN_LIKENESS]
 
 
-def _trigrams(key: str) -> list[str]:
+def _grams(key: str, size: int) -> list[str]:
     padded = f" {key} "
-    return list(dict.fromkeys(padded[start : start + 3] for start in range(len(key))))
+    return [padded[start : start + size] for start in range(len(padded) - size + 1)]
 
 
 def either(names: Iterable[str]) -> str:
