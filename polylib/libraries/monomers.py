@@ -71,10 +71,13 @@ class Library:
     """Every linear polymer that the reactions make of one or two of the monomers, which are SMILES.
 
     Each monomer is prepared once, here. Iterating then only joins text, in constant memory. ``families``
-    holds the prepared monomers by reaction and role.
+    holds the prepared monomers by reaction and role. Without ``tautomers``, a benzimidazole is drawn in one way.
     """
 
-    def __init__(self, monomers: Iterable[str], reactions: Iterable[str] = ()) -> None:
+    def __init__(
+        self, monomers: Iterable[str], reactions: Iterable[str] = (), *, tautomers: bool = True
+    ) -> None:
+        self._most_residues = None if tautomers else 1
         self.reactions = chosen_reactions(reactions)
         self._rejected: dict[str, str] = {}
         self._reactants = self._parse(monomers)
@@ -122,7 +125,7 @@ class Library:
             self._players[role] = [
                 Prepared(text, residue)
                 for text, found in self._reactants.items()
-                for residue in found.residues(role)
+                for residue in found.residues(role)[: self._most_residues]
             ]
         return self._players[role]
 

@@ -1,5 +1,6 @@
 """What is left of a monomer in the chain. This is the only step of enumeration that runs RDKit."""
 
+import re
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from polylib.libraries.fragments import GRAFT_ELEMENT, Fragment, fragment
 from polylib.libraries.rules import Obstacle, Role, Rule
 
 MAX_MONOMER_LENGTH = 1_000  # characters of SMILES
+_STEREO = re.compile(r"[@/\\]")
 Matches = tuple[tuple[int, ...], ...]
 
 
@@ -84,7 +86,9 @@ class Reactant:
                 for star in (star for unit in units for star in _stars(unit)):
                     star.SetAtomicNum(GRAFT_ELEMENT)
                     star.SetIsotope(0)
-        residues = [_residue(unit, steps[-1].head_to_tail) for unit in units]
+        if _STEREO.search(self.smiles):  # reading it again drops the marks that no longer mean anything
+            units = [Chem.MolFromSmiles(Chem.MolToSmiles(unit)) for unit in units]
+        residues = [_residue(unit, steps[-1].head_to_tail) for unit in units if unit is not None]
         distinct = {min(piece.forwards, piece.backwards): piece for piece in residues if piece}
         return tuple(distinct[key] for key in sorted(distinct))
 
@@ -129,16 +133,16 @@ def parse_monomer(smiles: str) -> Chem.Mol:
 
 
 def products(mol: Chem.Mol, smarts: str, most: int) -> list[Chem.Mol]:
-    """The distinct valid products of a reaction, each with the molecule's counter-ions."""
+    """The valid products of a reaction, each with the molecule's counter-ions."""
     made = [found[0] for found in _reaction(smarts).RunReactants((mol,), maxProducts=most)]
-    texts = [Chem.MolToSmiles(one) for one in made if not Chem.SanitizeMol(one, catchErrors=True)]
-    parts = Chem.GetMolFrags(mol)
-    if texts and len(parts) > 1:  # a reaction returns only what is bonded to its site
-        site = mol.GetSubstructMatch(_reaction(smarts).GetReactantTemplate(0))[0]
-        ions = [Chem.MolFragmentToSmiles(mol, atoms) for atoms in parts if site not in atoms]
-        texts = [".".join([text, *ions]) for text in texts]
-    # Reading the product again settles its stereo marks and its aromaticity.
-    return [product for product in map(Chem.MolFromSmiles, dict.fromkeys(texts)) if product is not None]
+    made = [product for product in made if not Chem.SanitizeMol(product, catchErrors=True)]
+    if not made or len(parts := Chem.GetMolFrags(mol)) == 1:
+        return made
+    # A reaction returns only what is bonded to its site.
+    site = mol.GetSubstructMatch(_reaction(smarts).GetReactantTemplate(0))[0]
+    ions = [Chem.MolFragmentToSmiles(mol, atoms) for atoms in parts if site not in atoms]
+    salts = (Chem.MolFromSmiles(".".join([Chem.MolToSmiles(product), *ions])) for product in made)
+    return [salt for salt in salts if salt is not None]
 
 
 def _residue(unit: Chem.Mol, directed: bool) -> Residue | None:

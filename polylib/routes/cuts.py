@@ -22,7 +22,8 @@ def single_cuts(chain: Chain, role: Role, link: str | None, units: int) -> list[
         spans = [(first, first + bonds - 1) for first in sorted(links)]
     else:
         spans = [(first, first + bonds) for first in _heads(chain, role)]
-    return [(span,) for span in spans if _fits(chain, role, *span)][:MOST_CUTS]
+    fitting = [span for span in spans if _fits(chain, role, *span)]
+    return [(span,) for span in fitting[:MOST_CUTS]]
 
 
 def double_cuts(chain: Chain, one: Role, other: Role, units: int) -> list[tuple[Span, ...]]:

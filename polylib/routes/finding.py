@@ -24,6 +24,20 @@ MAX_UNIT_LENGTH = 2 * MAX_MONOMER_LENGTH  # characters of SMILES
 _MOST_UNITS = 6  # in one monomer, as in a cyclosiloxane
 _ORDER = {name: place for place, name in enumerate(ALL_REACTIONS)}
 _STOCK, _CATALOGUE, _UNLISTED = range(3)
+_COUPLINGS = ("oxidative-coupling", "aryl-coupling")
+
+
+def _families() -> list[tuple[str, tuple[Role, ...]]]:
+    """Pairs, then monomers alone. A pair that is only another form of an earlier one is found through it."""
+    pairs: dict[tuple[object, ...], tuple[str, tuple[Role, ...]]] = {}
+    for name, reaction in ALL_REACTIONS.items():
+        for pair in reaction.pairs:
+            pairs.setdefault((name, *(role.building_block for role in pair)), (name, pair))
+    alone = [(name, (role,)) for name, reaction in ALL_REACTIONS.items() for role in reaction.alone]
+    return [*pairs.values(), *alone]
+
+
+_FAMILIES = _families()
 
 
 class Route(NamedTuple):
@@ -49,29 +63,42 @@ def routes_of(psmiles: str, stock: Stock | None = None) -> list[Route]:
     Routes from the stock come first, then those from the catalogue, then those whose unlisted monomers are
     smallest. A copolymer has one route, which joins a route to each of its units.
     """
-    polymer = identify([psmiles]).table
-    polymer_id, canonical = polymer["polymer_id"][0].as_py(), polymer["psmiles"][0].as_py()
-    if polymer_id is None:
-        return []
+    polymer_id, canonical = _identity(psmiles)
     if "|" in canonical:
         return _copolymer_routes([routes_of(unit, stock) for unit in read_composition(canonical).units])
     return list(_homopolymer_routes(canonical, polymer_id, stock))
 
 
+def has_route(psmiles: str) -> bool:
+    """Whether ``routes_of`` would give any. It is quicker, since it stops at the first."""
+    polymer_id, canonical = _identity(psmiles)
+    if "|" in canonical:
+        return all(map(has_route, read_composition(canonical).units))
+    with rdBase.BlockLogs():
+        return any(_found(canonical, polymer_id, None))
+
+
+def _identity(text: str) -> tuple[str, str]:
+    polymer = identify([text]).table
+    return polymer["polymer_id"][0].as_py() or "", polymer["psmiles"][0].as_py() or ""
+
+
 @lru_cache(maxsize=1 << 12)
 def _homopolymer_routes(psmiles: str, polymer_id: str, stock: Stock | None) -> tuple[Route, ...]:
-    if len(psmiles) > MAX_UNIT_LENGTH:
-        return ()
+    routes: dict[frozenset[str], Route] = {}
     with rdBase.BlockLogs():
-        try:
-            search = _Search(Chain(psmiles), polymer_id, stock)
-        except ValueError:
-            return ()
-        routes: dict[frozenset[str], Route] = {}
-        for name in ALL_REACTIONS:
-            for route in search.by_reaction(name):
-                routes.setdefault(frozenset(route.monomers), route)
+        for route in _found(psmiles, polymer_id, stock):
+            routes.setdefault(frozenset(route.monomers), route)
     return tuple(sorted(routes.values(), key=_rank))
+
+
+def _found(psmiles: str, polymer_id: str, stock: Stock | None) -> Iterator[Route]:
+    if not 0 < len(psmiles) <= MAX_UNIT_LENGTH:
+        return iter(())
+    try:
+        return _Search(Chain(psmiles), polymer_id, stock).routes()
+    except ValueError:
+        return iter(())
 
 
 def _copolymer_routes(by_unit: list[list[Route]]) -> list[Route]:
@@ -107,34 +134,42 @@ class _Search:
     polymer_id: str
     stock: Stock | None
 
-    def by_reaction(self, name: str) -> list[Route]:
-        """Its routes, without those that merely start from a dimer or an adduct of another's monomers."""
-        reaction = ALL_REACTIONS[name]
-        by_blocks = {tuple(role.building_block for role in pair): pair for pair in reversed(reaction.pairs)}
-        pairs = list(reversed(by_blocks.values()))
-        paired = [route for pair in pairs for route in self._routes(name, pair, 1)]
-        alone = [route for role in reaction.alone for route in self._alone(name, role)]
-        if paired:
-            return [route for route in alone if not _unlisted(route)] + paired
-        # A unit is half of the pair's if both monomers have one core, as in a diamine and its diisocyanate.
-        doubled = [route for pair in pairs for route in self._routes(name, pair, 2)]
-        return alone + [route for route in doubled if not alone or len(_unlisted(route)) < 2]
+    def routes(self) -> Iterator[Route]:
+        """The likeliest first. Once there is a route, the far-fetched ones count only from listed monomers.
 
-    def _alone(self, name: str, role: Role) -> list[Route]:
+        Otherwise every polyester would also be made from the half ester of its two monomers, and every
+        polymer with a biaryl bond from a dibromide that is the whole unit.
+        """
+        any_found = pair_found = False
+        for couplings in (False, True):
+            families = [family for family in _FAMILIES if (family[0] in _COUPLINGS) == couplings]
+            settled = couplings and any_found
+            for name, roles in families:
+                if len(roles) == 2:
+                    routes = self._routes(name, roles, 1, settled)
+                    pair_found = pair_found or (bool(routes) and not ALL_REACTIONS[name].grafts)
+                    # Both monomers can have one core, as do a diamine and its diisocyanate.
+                    routes = routes or self._routes(name, roles, 2, settled or pair_found or couplings)
+                else:
+                    routes = self._alone(name, roles[0], settled or (pair_found and not roles[0].openings))
+                any_found = any_found or bool(routes)
+                yield from routes
+
+    def _alone(self, name: str, role: Role, listed_only: bool) -> list[Route]:
         """A monomer may hold several units, as lactide does. Past the smallest, only listed ones count."""
-        found: list[Route] = []
-        for units in range(1, _MOST_UNITS + 1 if role.openings else 3):
-            if units > 1 and self.chain.length(0, units * self.chain.period) > LARGEST_RING:
-                break
-            routes = self._routes(name, (role,), units)
-            found += [route for route in routes if not found or not _unlisted(route)]
+        found = self._routes(name, (role,), 1, listed_only)
+        for units in range(2, _MOST_UNITS + 1 if role.openings else 3):
+            if self.chain.length(0, units * self.chain.period) <= LARGEST_RING:
+                found += self._routes(name, (role,), units, listed_only or bool(found) or not role.openings)
         return found
 
-    def _routes(self, name: str, roles: tuple[Role, ...], units: int) -> list[Route]:
-        candidates = dict.fromkeys(self._monomers(name, roles, units))
+    def _routes(self, name: str, roles: tuple[Role, ...], units: int, listed_only: bool) -> list[Route]:
+        candidates = dict.fromkeys(self._monomers(name, roles, units, listed_only))
         return [route for monomers in candidates for route in self._best_forms(name, roles, monomers)]
 
-    def _monomers(self, name: str, roles: tuple[Role, ...], units: int) -> Iterator[tuple[str, ...]]:
+    def _monomers(
+        self, name: str, roles: tuple[Role, ...], units: int, listed_only: bool
+    ) -> Iterator[tuple[str, ...]]:
         reaction, chain = ALL_REACTIONS[name], self.chain
         if reaction.grafts:
             for (span,) in single_cuts(chain, roles[0], None, 1) if units == 1 else ():
@@ -145,12 +180,14 @@ class _Search:
         else:
             cuts = double_cuts(chain, roles[0], roles[1], units)
         for spans in cuts:
-            sides = []
-            for span, role in zip(spans, roles, strict=True):
-                sides.append(monomers_leaving(chain.piece(*span), role))
-                if not sides[-1]:
-                    break
-            yield from product(*sides)
+            pieces = [(chain.piece(*span), role) for span, role in zip(spans, roles, strict=True)]
+            if listed_only and not all(self._is_listed(*piece) for piece in pieces):
+                continue
+            if all(monomers_leaving(*piece) for piece in pieces):
+                yield from product(*(monomers_leaving(*piece) for piece in pieces))
+
+    def _is_listed(self, piece: str, role: Role) -> bool:
+        return any(stock and stock.leaving(piece, role) for stock in (self.stock, catalogue_stock()))
 
     def _best_forms(self, name: str, roles: tuple[Role, ...], monomers: tuple[str, ...]) -> list[Route]:
         """The routes from those forms of the monomers that are nearest to hand and do give the polymer."""
@@ -195,5 +232,7 @@ def _distance(choice: tuple[tuple[str, int], ...]) -> int:
 
 @lru_cache(maxsize=1 << 14)
 def _catalogue_name(smiles: str) -> str | None:
-    entry = monomer_with_structure(smiles) or monomer_with_structure(reactant(smiles).smiles)
+    entry = monomer_with_structure(reactant(smiles).smiles) or (
+        monomer_with_structure(smiles) if "." in smiles else None
+    )
     return entry.name if entry else None

@@ -44,8 +44,10 @@ def monomers_leaving(piece: str, role: Role) -> tuple[str, ...]:
         )
     # Like ends come first: a diacid, then its dichloride, and only then the half chloride.
     for first, second in sorted(product(*role.ends), key=lambda rules: rules[0] is not rules[1]):
-        if found := tuple(_playing(role, [one for half in _undo(mol, first) for one in _undo(half, second)])):
-            return found[:1]
+        most = 1 if first is second else _MOST_PRODUCTS
+        whole = [one for half in _undo(mol, first, most) for one in _undo(half, second, 1)]
+        if found := next(_playing(role, whole), None):
+            return (found,)
     return ()
 
 
@@ -86,8 +88,8 @@ def _has_usual_rings(mol: Chem.Mol) -> bool:
     return True
 
 
-def _undo(mol: Chem.Mol, rule: Rule) -> list[Chem.Mol]:
-    return products(mol, rule.backwards, _MOST_PRODUCTS)
+def _undo(mol: Chem.Mol, rule: Rule, most: int = _MOST_PRODUCTS) -> list[Chem.Mol]:
+    return products(mol, rule.backwards, most)
 
 
 def _playing(role: Role, mols: list[Chem.Mol]) -> Iterator[str]:
@@ -95,7 +97,7 @@ def _playing(role: Role, mols: list[Chem.Mol]) -> Iterator[str]:
         Chem.MolToSmiles(m) for m in mols if not m.HasSubstructMatch(pattern("[#0]"))
     ):
         try:
-            if reactant(smiles).residues(role):
-                yield smiles
+            if (monomer := reactant(smiles)).residues(role):
+                yield monomer.smiles
         except PolyscreenError:  # past the limit on a monomer's length
             continue

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
+from itertools import islice
 
 from rdkit import Chem
 from rdkit.Chem.MolStandardize import rdMolStandardize
@@ -10,7 +11,6 @@ from rdkit.Chem.MolStandardize import rdMolStandardize
 from polylib.catalogue.monomers import all_monomers
 from polylib.errors import PolyscreenError
 from polylib.libraries import groups
-from polylib.libraries.fragments import Fragment
 from polylib.libraries.reactions import ALL_REACTIONS, roles_of
 from polylib.libraries.residues import Reactant, products, reactant
 from polylib.libraries.rules import Role
@@ -30,26 +30,31 @@ class Stock:
                 self._reactants[text] = reactant(text)
             except PolyscreenError as error:
                 self.rejected[text] = str(error)
-        self._by_residue: dict[Role, dict[Fragment, list[str]]] = {}
+        self._by_residue: dict[Role, dict[str, list[str]]] = {}
 
     def forms(self, monomer: str, role: Role) -> list[str]:
         """The entries that are this monomer or another form of it, such as an acid's chloride or salt."""
+        return self.leaving(_residue(reactant(monomer), role), role)
+
+    def leaving(self, residue: str, role: Role) -> list[str]:
+        """The entries that leave this piece of chain."""
         block = role.building_block
         if block not in self._by_residue:
             self._by_residue[block] = self._index(block)
-        return self._by_residue[block].get(_key(reactant(monomer), role), [])
+        return self._by_residue[block].get(_canonical(residue), [])
 
-    def _index(self, block: Role) -> dict[Fragment, list[str]]:
+    def _index(self, block: Role) -> dict[str, list[str]]:
         roles = {(role.ends, role.openings): role for role in _roles() if role.form_of is block}
         roles[block.ends, block.openings] = block
         hydrolyse = any(_CARBOXYLS.intersection(rules) for rules in block.ends)
-        index: dict[Fragment, list[str]] = {}
+        index: dict[str, list[str]] = {}
         for text, entry in self._reactants.items():
             # An opened group keeps its esters and ions in the polymer, so there they are other monomers.
             forms = [entry, *_parents(entry, hydrolyse)] if block.ends else [entry]
-            keys = (_key(form, role) for form in forms for role in roles.values() if form.residues(role))
-            if key := next(keys, None):
-                index.setdefault(key, []).append(text)
+            played = ((form, role) for form in forms for role in roles.values() if form.residues(role))
+            for form, role in islice(played, 1):
+                for residue in form.residues(role):
+                    index.setdefault(_canonical(residue.forwards.smiles), []).append(text)
         return index
 
 
@@ -58,9 +63,14 @@ def catalogue_stock() -> Stock:
     return Stock(monomer.smiles for monomer in all_monomers())
 
 
-def _key(monomer: Reactant, role: Role) -> Fragment:
-    residue = monomer.residues(role)[0]
-    return min(residue.forwards, residue.backwards)
+def _residue(monomer: Reactant, role: Role) -> str:
+    return monomer.residues(role)[0].forwards.smiles
+
+
+@lru_cache(maxsize=1 << 14)
+def _canonical(residue: str) -> str:
+    mol = Chem.MolFromSmiles(residue)
+    return residue if mol is None else str(Chem.MolToSmiles(mol))
 
 
 def _roles() -> Iterator[Role]:

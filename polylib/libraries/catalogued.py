@@ -1,0 +1,23 @@
+"""The library that the catalogue's monomers make."""
+
+import pyarrow as pa
+
+from polylib.catalogue.monomers import all_monomers
+from polylib.libraries.monomers import Candidate, Library
+
+
+def catalogue_library() -> pa.Table:
+    """Each polymer with its ``smiles``, its ``reaction``, and each monomer's SMILES and name.
+
+    A polymer is listed once for an acid, its chloride and its ester, and in only one of its tautomers, so
+    that a shortlist does not show it several times.
+    """
+    names = {monomer.smiles: monomer.name for monomer in all_monomers()}
+    polymers: dict[str, Candidate] = {}
+    for family in Library(names, tautomers=False).families:
+        for polymer in family:
+            polymers.setdefault(polymer.smiles, polymer)
+    columns = dict(zip(Candidate._fields, zip(*polymers.values(), strict=True), strict=True))
+    for monomer in ("monomer_1", "monomer_2"):
+        columns[f"{monomer}_name"] = tuple(map(names.get, columns[monomer]))
+    return pa.table(columns, schema=pa.schema(dict.fromkeys(columns, pa.string())))
