@@ -5,6 +5,7 @@ from functools import cache
 
 from polylib.catalogue.monomers import Monomer, all_monomers, monomers_by_key
 from polylib.catalogue.polymers import (
+    COPOLYMER_FORM,
     AmbiguousName,
     NamedPolymer,
     all_polymers,
@@ -16,6 +17,7 @@ from polylib.catalogue.spelling import MAX_NAME_LENGTH, NearestNames, either, na
 from polylib.errors import PolyscreenError
 
 _WITH_GLOSS = re.compile(r"(.*\S)\s+\((.+)\)")  # as in "poly(ether ether ketone) (PEEK)"
+_COPOLYMER = re.compile(r"\w[-‐‑–](?:co|ran|stat|block)[-‐‑–]\w")
 _ADDS_ALONE = ("olefin", "halogenated olefin", "styrene", "acrylic", "other vinyl")  # families of monomer
 
 
@@ -34,6 +36,10 @@ def structure_named(text: str) -> str:
             raise PolyscreenError(ambiguous.reason)
         case Monomer() as monomer:
             raise PolyscreenError(_monomer_reason(monomer))
+    if _COPOLYMER.search(text[:MAX_NAME_LENGTH]):
+        raise PolyscreenError(
+            f"the name of a copolymer, which does not give its composition: give {COPOLYMER_FORM}"
+        )
     nearest = nearest_names(text)
     advice = f"did you mean {either(nearest)}? Otherwise give" if nearest else "give"
     raise PolyscreenError(f"not a known polymer name: {advice} the repeat unit as SMILES with two * ends")
@@ -91,7 +97,8 @@ def _could_mean(name: str) -> set[NamedPolymer]:
 
 
 def _monomer_reason(monomer: Monomer) -> str:
-    made = [polymer.name for polymer in all_polymers() if monomer.name in polymer.monomers][:3]
+    made = [polymer.name for polymer in all_polymers() if monomer.name in polymer.monomers]
+    made = sorted(made, key=len)[:3]
     if not made and monomer.family in _ADDS_ALONE:
         made = [f"poly({monomer.name})"]
     advice = f"did you mean {either(made)}?" if made else "name a polymer by its two monomers, as in PMDA-ODA"
@@ -103,7 +110,7 @@ def _nearest() -> NearestNames:
     return NearestNames(
         [
             *(name for polymer in all_polymers() for name in polymer.names),
-            *(entry.name for entry in ambiguous_names() if entry.candidates),
+            *(entry.name for entry in ambiguous_names()),
             *(f"poly({monomer.name})" for monomer in all_monomers() if monomer.family in _ADDS_ALONE),
         ]
     )

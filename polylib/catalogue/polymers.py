@@ -15,7 +15,7 @@ _WHY_AMBIGUOUS = {
     "copolymer": "the name of a copolymer or blend whose composition varies",
     "network": "the name of a cross-linked resin, which has no repeat unit",
 }
-COPOLYMER_ADVICE = "give its units and their mole fractions, as in *CC(*)C#N.*CC(*)c1ccccc1|0.3|0.7"
+COPOLYMER_FORM = "its units and their mole fractions, as in *CC(*)C#N.*CC(*)c1ccccc1|0.3|0.7"
 
 
 class NamedPolymer(NamedTuple):
@@ -43,7 +43,7 @@ class AmbiguousName(NamedTuple):
         why = _WHY_AMBIGUOUS[self.kind]
         if self.kind == "network":
             return why
-        advice = COPOLYMER_ADVICE if self.kind == "copolymer" else "give the repeat unit as SMILES"
+        advice = f"give {COPOLYMER_FORM}" if self.kind == "copolymer" else "give the repeat unit as SMILES"
         if self.candidates:
             return f"{why}: write {either(self.candidates)} if that is meant, or {advice}"
         return f"{why}: {advice}"

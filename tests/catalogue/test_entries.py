@@ -67,7 +67,9 @@ def test_the_reaction_rules_make_every_polymer_of_its_monomers():
     unmade = []
     for polymer in (polymer for polymer in all_polymers() if polymer.monomers):
         made = polymers_of([monomer_named(name).smiles for name in polymer.monomers])
-        if id_of(polymer.smiles) not in identify([candidate.smiles for candidate in made]).ids.to_pylist():
+        # Tacticity comes from the catalyst, which the rules know nothing of.
+        smiles = polymer.smiles.replace("@", "") if "tactic" in polymer.name else polymer.smiles
+        if id_of(smiles) not in identify([candidate.smiles for candidate in made]).ids.to_pylist():
             unmade.append(polymer.name)
     assert unmade == []
 

@@ -49,6 +49,8 @@ def reason_for(name):
         ("*Sc1ccc(*)cc1", ["PPS", "polyphenylene sulphide"]),
         ("*OCCOC(=O)CCC(*)=O", ["PESu"]),
         ("*Oc1ccc(cc1)S(=O)(=O)c1ccc(*)cc1", ["PESU", "pesu", "PES"]),
+        ("*Oc1ccc(cc1)C(C)(C)c1ccc(OC(*)=O)cc1", ["Lexan", "BPA-phosgene", "DPC/BPA", "BPA polycarbonate"]),
+        ("*Oc1ccc(cc1)C(C)(C)c1ccc(OS(*)(=O)=O)cc1", ["bisphenol A polysulfate", "BPA + sulfuryl fluoride"]),
         ("*CC(*)O", ["PVA (polyvinyl alcohol)"]),
     ],
 )
@@ -62,6 +64,24 @@ def test_a_pair_of_monomers_is_made_by_the_rules():
     assert id_of(structure_named("6FDA–4,4'-ODA")) == id_of(structure_named("ODA-6FDA")) == id_of(made)
     assert id_of(structure_named("6FDA-3,4'-ODA")) != id_of(made)
     assert id_of(structure_named("TFMB/6FDA")) == id_of(structure_named("6FDA-TFMB"))
+    assert id_of(structure_named("DAB-IPA")) == id_of(structure_named("PBI"))  # tautomers are no ambiguity
+    assert id_of(structure_named("DAR-TPA polybenzoxazole")) == id_of(structure_named("Zylon"))
+
+
+@pytest.mark.parametrize("name", ["polypropylene", "polystyrene"])
+def test_tacticity(name):
+    def is_meso(unit):
+        """Whether two units, between like ends, are their own mirror image."""
+        diad = f"Cl{unit.strip('*') * (2 // unit.count('['))}CCl"
+        mirrored = diad.replace("@", "@@").replace("@@@@", "@")
+        return Chem.CanonSmiles(diad) == Chem.CanonSmiles(mirrored)
+
+    assert is_meso(structure_named(f"isotactic {name}"))
+    assert not is_meso(structure_named(f"syndiotactic {name}"))
+
+
+def test_a_copolymers_name_asks_for_its_composition():
+    assert "mole fractions" in reason_for("poly(vinylidene fluoride-co-hexafluoropropylene)")
 
 
 @pytest.mark.parametrize(
@@ -78,6 +98,7 @@ def test_a_pair_of_monomers_is_made_by_the_rules():
         ("P(VDF-TrFE)", ["copolymer", "mole fractions"]),
         ("epoxy", ["cross-linked"]),
         ("poly(cyclopentene)", ["more than one polymer", "(vinyl)", "(romp)"]),
+        ("DAR-TPA", ["(polyamide)", "(polybenzoxazole)"]),
         ("a-BPDA-3,4'-ODA", ["more than one polymer"]),
         ("PMDA-ODA polyester", ["no polyester", "(polyimide)"]),
         ("styrene-acrylonitrile", ["no known reaction", "mole fractions"]),
@@ -98,7 +119,8 @@ def test_a_name_of_no_single_polymer_is_never_guessed(name, words):
         ("nylon 1,1", "nylon 11"),
         ("nylon 6,66", "nylon 6,6"),
         ("Ultem 9085", "Ultem"),
-        ("isotactic polypropylene", "polypropylene"),
+        ("PET film", "PET"),
+        ("Teflon AF 2400", "Teflon AF"),
         ("polystyrene (PMMA)", "polystyrene"),
         ("polyimide (PI)", "polyimide"),
     ],
@@ -116,7 +138,7 @@ def test_other_text_is_no_name(text):
 
 def test_a_monomer_is_not_taken_for_its_polymer():
     assert not is_known_name("styrene")
-    assert reason_for("styrene") == 'styrene is a monomer, not a polymer: did you mean "polystyrene"?'
+    assert reason_for("styrene").startswith('styrene is a monomer, not a polymer: did you mean "polystyrene"')
     assert "is a monomer" in reason_for("BAPP")
 
 
