@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
@@ -13,7 +12,7 @@ from polylib.api.arguments import listed
 from polylib.errors import PolyscreenError
 from polylib.libraries.blocks import BLOCKS
 from polylib.libraries.chains import chains
-from polylib.storage.reading.tables import Source, open_table
+from polylib.storage.reading.tables import Source
 
 if TYPE_CHECKING:
     import pandas
@@ -52,14 +51,15 @@ def enumerate_monomers(
     """The linear polymers of a table or list of monomers.
 
     Args:
-        monomers: A list of SMILES, a DataFrame or a file.
+        monomers: A list of SMILES or of names in the catalogue, a DataFrame or a file.
         reactions: The names of the reactions to use. By default, all but alternating copolymerization.
         column: The table's column of monomers, where it has several.
         encoding: The encoding of a text file. By default it is told from the file's start.
 
     Returns:
-        A row for each polymer: ``smiles, reaction, monomer_1, monomer_2``. ``attrs["unused"]`` gives the
-        reason for each monomer that is in none of them.
+        A row for each polymer: ``smiles, reaction, monomer_1, monomer_2``, then the table's other columns for
+        each monomer, as in ``monomer_1_price``. ``attrs["unused"]`` gives the reason for each monomer that is
+        in none of them.
 
     Example:
         >>> polymers = polylib.enumerate_monomers(["OCCO", "OC(=O)c1ccc(cc1)C(=O)O"])
@@ -81,18 +81,22 @@ def monomer_batches(
     monomers: Source | Sequence[str], reactions: Iterable[str], column: str | None, encoding: str | None
 ) -> tuple[Iterator[pa.Table], dict[str, str]]:
     """``enumerate_monomers`` as a stream, and the unused monomers with their reasons."""
+    from polylib.api.stock import read_stock
     from polylib.libraries.monomers import Candidate, Library
 
-    if isinstance(monomers, str | Path) or hasattr(monomers, "columns"):
-        table = open_table(monomers, column, kind="monomer", encoding=encoding)
-        texts = table.read().cells[table.structure].drop_null().to_pylist()
-    else:
-        texts = [str(monomer).strip() for monomer in monomers]
-    library = Library(texts, listed(reactions))
-    if next(iter(library), None) is None:
-        reasons = "".join(f"\n  {text[:80]}: {why}" for text, why in islice(library.unused.items(), 10))
+    stock = read_stock(monomers, column, encoding)
+    library = Library(stock.smiles, listed(reactions))
+    entries = dict(zip(stock.smiles, stock.entries, strict=True))
+    unused = stock.rejected | {entries[smiles]: reason for smiles, reason in library.unused.items()}
+    if not library.families:
+        reasons = "".join(f"\n  {text[:80]}: {why}" for text, why in islice(unused.items(), 10))
         raise PolyscreenError(f"These monomers make no linear polymer by the chosen reactions.{reasons}")
-    return _batches(iter(library), Candidate._fields), library.unused
+
+    def with_stock_columns(batch: pa.Table) -> pa.Table:
+        first, second = (stock.columns_of(batch[monomer], monomer) for monomer in ("monomer_1", "monomer_2"))
+        return pa.table({**dict(zip(batch.column_names, batch.columns, strict=True)), **first, **second})
+
+    return map(with_stock_columns, _batches(iter(library), Candidate._fields)), unused
 
 
 def _batches(rows: Iterator[tuple[str | None, ...]], names: Sequence[str]) -> Iterator[pa.Table]:

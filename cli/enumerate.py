@@ -9,9 +9,10 @@ import click
 from polylib.cli.options import encoding_option, format_option, output_option
 from polylib.errors import PolyscreenError
 from polylib.libraries.blocks import BLOCKS
-from polylib.libraries.reactions import ALTERNATING, REACTIONS
+from polylib.libraries.reactions import ALL_REACTIONS
 
 _SHOWN_UNUSED = 10
+_PARTICULARS = re.compile(r"(?<=same monomer).*|(?<=catalogue):.*|(?<=it has )\d+")
 
 
 @click.command("enumerate")
@@ -19,15 +20,16 @@ _SHOWN_UNUSED = 10
 @click.option("--only", metavar="NAMES", help=f"Keep only these of the built-in {','.join(BLOCKS)}.")
 @click.option("--add", multiple=True, metavar="NAME=SMILES", help="Add a block, as in 'CF2=*C(F)(F)*'.")
 @click.option("--forbid", multiple=True, metavar="A-B", help="Never put these blocks side by side.")
-@click.option("--monomers", metavar="FILE", help="Polymerize the monomers in this file instead.")
+@click.option("--monomers", metavar="FILE", help="Polymerize these monomers, SMILES or names, instead.")
 @click.option("--column", help="The file's column of monomers, where it has several.")
 @encoding_option
 @click.option(
     "--reaction",
     "reactions",
     multiple=True,
-    type=click.Choice([*REACTIONS, ALTERNATING], case_sensitive=False),
-    help="Use only these reactions.  [default: all but the last]",
+    type=click.Choice(list(ALL_REACTIONS), case_sensitive=False),
+    metavar="NAME",
+    help=f"Use only these of {', '.join(ALL_REACTIONS)}.  [default: all but the last]",
 )
 @output_option
 @format_option
@@ -99,7 +101,7 @@ def _report(unused: dict[str, str]) -> None:
         for monomer, reason in unused.items():
             click.echo(f"Unused: {monomer[:80]}: {reason}", err=True)
         return
-    kinds = {monomer: reason.partition(" as ")[0] for monomer, reason in unused.items()}
+    kinds = {monomer: _PARTICULARS.sub("", reason) for monomer, reason in unused.items()}
     for kind, count in Counter(kinds.values()).most_common():
         example = next(monomer for monomer in kinds if kinds[monomer] == kind)
         click.echo(f"Unused: {count:,} like {example[:80]}: {unused[example]}", err=True)

@@ -24,6 +24,7 @@ COMMANDS = (
     "evaluate",
     "study",
     "enumerate",
+    "route",
     "report",
     "explain",
     "suggest",

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from polylib.api.identify import identify as identify
     from polylib.api.predict import predict as predict
     from polylib.api.report import report as report
+    from polylib.api.route import route as route
     from polylib.api.scikit import PolymerFeaturizer as PolymerFeaturizer
     from polylib.api.scikit import PolymerRegressor as PolymerRegressor
     from polylib.api.screen import screen as screen
@@ -52,6 +53,7 @@ _MODULES = {
     "predict": "api.predict",
     "schedule": "deployments.schedule",
     "report": "api.report",
+    "route": "api.route",
     "screen": "api.screen",
     "sql": "api.sql",
     "study": "api.study",

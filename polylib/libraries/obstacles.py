@@ -79,9 +79,11 @@ BRANCHING_RING = Obstacle(
     "its hydroxyl, carboxyl or amine would branch the chain",
 )
 NO_HOMOPOLYMER = Obstacle(
-    "[$([CH2]=C(c)c),$([CH2]=[CH][CH2][O,Cl,Br]),$(C1=CC(=O)OC1=O),$(FC(F)=C(F)C(F)(F)F)]",
+    "[$([CH2]=C(c)c),$([CH2]=[CH][CH2][O,Cl,Br]),$([CH2]=[CH][CH2]c:c[OH]),"
+    "$(C1=CC(=O)OC1=O),$(FC(F)=C(F)C(F)(F)F)]",
     "it copolymerizes, but gives only oligomers by itself",
 )
 THIIRANE = Obstacle("S1CC1", "a thiirane does not take up carbon dioxide")
 ORTHO_HALOPHENOL = Obstacle("[OH]c:c[F,Cl]", "its neighbouring halogen and hydroxyl would close a ring")
 SECOND_PHENOL = Obstacle("[OH]c.[OH]c", "its second phenol group would compete")
+PERFLUOROANILINE = Obstacle("[NH2]c(:cF):cF", "fluorines on both sides leave its amine too weak")

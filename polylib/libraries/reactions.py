@@ -34,7 +34,11 @@ _OPEN_DIOL = _narrowed(_DIOL, obstacles.CHELATING_DIOL)
 _BISPHENOL = _narrowed(_ANY_DIOL, obstacles.ALIPHATIC_ALCOHOL, obstacles.CATECHOL, name="a bisphenol")
 _SULFATE_BISPHENOL = _narrowed(_OPEN_DIOL, obstacles.ALIPHATIC_HYDROXYL, obstacles.THIOL, name="a bisphenol")
 
-_ANY_DIAMINE = Role("a diamine", _twice(*_AMINES), obstacles=(*ELECTROPHILES, obstacles.ORTHO_DIAMINE))
+_ANY_DIAMINE = Role(
+    "a diamine",
+    _twice(*_AMINES),
+    obstacles=(*ELECTROPHILES, obstacles.ORTHO_DIAMINE, obstacles.PERFLUOROANILINE),
+)
 _DIAMINE = _narrowed(_ANY_DIAMINE, ACID)
 _OPEN_DIAMINE = _narrowed(_DIAMINE, obstacles.CHELATING_DIAMINE)
 _PRIMARY_DIAMINE = Role(
@@ -129,7 +133,7 @@ REACTIONS = {
         pairs=(
             (
                 Role("an anhydride with a carboxyl", ((groups.IMIDE,), (groups.AMIDE,)), obstacles=(AMINE,)),
-                _narrowed(_PRIMARY_DIAMINE, ACID),
+                _narrowed(_PRIMARY_DIAMINE, ACID, obstacles.PERFLUOROANILINE),
             ),
         )
     ),

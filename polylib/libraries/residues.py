@@ -15,6 +15,7 @@ from polylib.libraries.fragments import GRAFT_ELEMENT, Fragment, fragment
 from polylib.libraries.rules import Obstacle, Role, Rule
 
 MAX_MONOMER_LENGTH = 1_000  # characters of SMILES
+INVALID_SMILES = "not a valid SMILES"
 _STEREO = re.compile(r"[@/\\]")
 Matches = tuple[tuple[int, ...], ...]
 
@@ -111,10 +112,10 @@ def parse_monomer(smiles: str) -> Chem.Mol:
     if len(smiles) > MAX_MONOMER_LENGTH:
         raise PolyscreenError(f"longer than the limit of {MAX_MONOMER_LENGTH:,} characters")
     if len(smiles.split()) > 1:
-        raise PolyscreenError("not a valid SMILES: it has a line break or a space inside")
+        raise PolyscreenError(f"{INVALID_SMILES}: it has a line break or a space inside")
     mol = Chem.MolFromSmiles(smiles) if smiles.isascii() and smiles.strip() else None
     if mol is None:
-        raise PolyscreenError("not a valid SMILES")
+        raise PolyscreenError(INVALID_SMILES)
     if "*" in smiles:
         raise PolyscreenError("has * ends, so it is a repeat unit already")
     if mol.HasSubstructMatch(pattern("[N+;!H0]")):

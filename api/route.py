@@ -1,0 +1,135 @@
+"""The monomers and the reaction that make each polymer."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+
+from polylib.api.arguments import Structures, structure_batches
+from polylib.api.stock import StockList, read_stock
+from polylib.errors import PolyscreenError
+from polylib.identity.polymers import identify
+from polylib.routes.finding import MAX_UNIT_LENGTH, Route, has_route, routes_of
+from polylib.routes.stock import Stock
+from polylib.storage.reading.tables import Source
+
+if TYPE_CHECKING:
+    import pandas
+
+_LOGGER = logging.getLogger(__name__)
+_BATCH = 256  # polymers; a few seconds of work, so that a long file shows its first rows soon
+_STEREO_MARKS = re.compile(r"[/\\@]")
+_SCHEMA = pa.schema(
+    {
+        **dict.fromkeys(("input", "polymer_id", "reaction", "monomer_1", "monomer_2"), pa.string()),
+        **dict.fromkeys(("monomer_1_name", "monomer_2_name"), pa.string()),
+        **dict.fromkeys(("in_catalogue", "in_stock"), pa.bool_()),
+        **dict.fromkeys(("monomer_1_stock", "monomer_2_stock", "comonomers", "reason"), pa.string()),
+    }
+)
+
+
+def route(
+    structures: Structures,
+    monomers: Source | Sequence[str] | None = None,
+    *,
+    column: str | None = None,
+    monomer_column: str | None = None,
+    encoding: str | None = None,
+) -> pandas.DataFrame:
+    """Find the monomers of each polymer, by running the reactions of ``enumerate_monomers`` backwards.
+
+    Every route is checked by running it forwards to the same polymer id.
+
+    Args:
+        structures: A repeat unit or a polymer's name, a list of them, a DataFrame or a file.
+        monomers: Your stock, as a list of SMILES or names, a DataFrame or a file. Routes from it come first.
+        column: The column of structures, where their table has several.
+        monomer_column: The column of monomers, where the stock's table has several.
+        encoding: The encoding of text files. By default it is told from each file's start.
+
+    Returns:
+        A row for each route, best first: ``input, polymer_id, reaction, monomer_1, monomer_2``, the monomers'
+        names where known, ``in_catalogue``, ``in_stock``, each monomer's entry in the stock, and a
+        copolymer's further ``comonomers``. A polymer without a route has one row, with its ``reason``.
+
+    Example:
+        >>> polylib.route("*OCCOC(=O)c1ccc(cc1)C(*)=O")["monomer_1_name"][0]
+        'terephthalic acid'
+    """
+    return pa.concat_tables(route_batches(structures, monomers, column, monomer_column, encoding)).to_pandas()
+
+
+def route_batches(
+    structures: Structures,
+    monomers: Source | Sequence[str] | None,
+    column: str | None,
+    monomer_column: str | None,
+    encoding: str | None,
+) -> Iterator[pa.Table]:
+    listed = None if monomers is None else _usable(read_stock(monomers, monomer_column, encoding))
+    stock = Stock(listed.smiles) if listed else None
+    for texts in structure_batches(structures, column, encoding):
+        for start in range(0, max(len(texts), 1), _BATCH):
+            batch = texts[start : start + _BATCH]
+            polymers = identify(batch).table.select(["polymer_id", "psmiles", "reason"]).to_pylist()
+            rows = [
+                {"input": text, "polymer_id": polymer["polymer_id"], **row}
+                for text, polymer in zip(batch, polymers, strict=True)
+                for row in _rows(polymer["psmiles"], polymer["reason"], stock, listed)
+            ]
+            yield pa.Table.from_pylist(rows, _SCHEMA)
+
+
+def _usable(listed: StockList) -> StockList:
+    unread = [f"{text[:80]}: {why}" for text, why in listed.rejected.items() if "same monomer" not in why]
+    if not listed.smiles:
+        raise PolyscreenError("\n  ".join(["The stock holds no monomer.", *unread[:10]]))
+    if unread:
+        _LOGGER.warning("%d of the stock's entries could not be read, such as %s", len(unread), unread[0])
+    return listed
+
+
+def _rows(
+    psmiles: str | None, rejection: str | None, stock: Stock | None, listed: StockList | None
+) -> list[dict[str, object]]:
+    routes = routes_of(psmiles, stock) if psmiles else []
+    if routes:
+        return [_row(found, listed) for found in routes]
+    return [{"reason": _why_none(psmiles) if psmiles else rejection, "in_stock": False if listed else None}]
+
+
+def _row(found: Route, listed: StockList | None) -> dict[str, object]:
+    row: dict[str, object] = {
+        "reaction": found.reaction,
+        "in_catalogue": found.in_catalogue,
+        "in_stock": found.in_stock if listed else None,
+    }
+    further = []
+    for number, (monomer, name, entry) in enumerate(
+        zip(found.monomers, found.names, found.stock, strict=True), 1
+    ):
+        if listed and entry:
+            name = name or (listed.name_of(entry) if entry == monomer else None)
+            entry = listed.entries[listed.smiles.index(entry)]
+        if number > 2:
+            further.append(name or monomer)
+        else:
+            row |= {
+                f"monomer_{number}": monomer,
+                f"monomer_{number}_name": name,
+                f"monomer_{number}_stock": entry,
+            }
+    return row | {"comonomers": "; ".join(further) or None}
+
+
+def _why_none(psmiles: str) -> str:
+    if "|" not in psmiles and len(psmiles) > MAX_UNIT_LENGTH:
+        return f"the unit is longer than the limit of {MAX_UNIT_LENGTH:,} characters for routes"
+    if _STEREO_MARKS.search(psmiles) and has_route(unmarked := _STEREO_MARKS.sub("", psmiles)):
+        return f"the reactions do not set tacticity or double-bond geometry: {unmarked} has a route"
+    return "none of the reactions makes it from monomers that can be isolated"
