@@ -42,7 +42,8 @@ def gives_back(route: Route, made: Candidate) -> bool:
 
 def recovery(name: str, monomers: list[str], most: int | None) -> None:
     library = list(Library(monomers))
-    polymers, stock = sampled(library, most), Stock(monomers)
+    used = dict.fromkeys(monomer for made in library for monomer in made[2:] if monomer)
+    polymers, stock = sampled(library, most), Stock(used)
     start = time.process_time()
     blind = [any(gives_back(route, made) for route in routes_of(made.smiles)) for made in polymers]
     each = (time.process_time() - start) / len(polymers)

@@ -1,16 +1,11 @@
 """polyscreen route"""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from polylib.cli.options import column_option, encoding_option, format_option, output_option
-
-if TYPE_CHECKING:
-    import pyarrow as pa
+from polylib.errors import PolyscreenError
 
 
 @click.command("route")
@@ -38,6 +33,8 @@ def command(
     polyscreen route Kapton '*OCCOC(=O)c1ccc(cc1)C(*)=O'
     polyscreen route --input shortlist.csv --monomers stock.xlsx --output routes.csv
     """
+    import pyarrow as pa
+
     from polylib.api.route import route_batches
     from polylib.cli.output import destination
 
@@ -50,15 +47,13 @@ def command(
     deliver = destination(output, format, [name for name in (file, monomers) if name])
     source = list(structures) if not file else file if file == "-" else Path(file)
     batches = route_batches(source, monomers, column, monomer_column, encoding)
-    if structures and format == "table" and not output:  # a terminal has no room for empty columns
-        batches = iter([_without_empty_columns(list(batches))])
-    deliver(batches)
-
-
-def _without_empty_columns(batches: list[pa.Table]) -> pa.Table:
-    import pyarrow as pa
-
+    if file:
+        deliver(batches)
+        return
     table = pa.concat_tables(batches)
-    return table.select(
-        [name for name in table.column_names if name == "reaction" or table[name].null_count < len(table)]
-    )
+    if table["polymer_id"].null_count == len(table):
+        raise PolyscreenError(f"{structures[0][:200]!r}: {table['reason'][0].as_py()}.")
+    if format == "table" and not output:  # a terminal has no room for empty columns
+        empty = [name for name in table.column_names if table[name].null_count == len(table)]
+        table = table.drop_columns([name for name in empty if name != "reaction"])
+    deliver([table])

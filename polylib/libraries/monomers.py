@@ -71,7 +71,8 @@ class Library:
     """Every linear polymer that the reactions make of one or two of the monomers, which are SMILES.
 
     Each monomer is prepared once, here. Iterating then only joins text, in constant memory. ``families``
-    holds the prepared monomers by reaction and role. Without ``tautomers``, a benzimidazole is drawn in one way.
+    holds the prepared monomers by reaction and role. Without ``tautomers``, a benzimidazole is drawn in
+    only one way.
     """
 
     def __init__(

@@ -123,7 +123,9 @@ def _rank(route: Route) -> tuple[object, ...]:
     to_make = max((reactant(monomer).mol.GetNumHeavyAtoms() for monomer in _unlisted(route)), default=0)
     # Phenols and anilines are too weak to condense with a free acid, so they are paired with its chloride.
     monomers = [reactant(monomer) for monomer in route.monomers]
-    weak_partner = route.reaction in ("polyester", "polyamide") and monomers[-1].sites("c[OH,NH2]")
+    weak_partner = route.reaction in ("polyester", "polyamide", "polyamide-imide") and monomers[-1].sites(
+        "c[OH,NH2]"
+    )
     unusual_form = bool(monomers[0].sites("C(=O)Cl")) != bool(weak_partner)
     return not route.in_stock, to_make, -sum(map(bool, route.stock)), _ORDER[route.reaction], unusual_form
 

@@ -24,11 +24,10 @@ _FLEETING = (
     "[OX2H1]C(=[O,S])[#7,#8,#16]",  # carbamic and carbonic acids
     "[#6]=C=[O,S,#6]",  # ketenes and allenes
     "[CX3](=O)[Cl,Br].[$([OX2H1][#6;!$(C=O)]),$([NX3H2][#6;!$(C=O)])]",  # it would react with itself
-    "[C;r3](=O)",
+    "[C;r3]=O",  # cyclopropanones, then alkenes under too much strain
     "[CX3;r3,r4]=[CX3;R2;r3,r4]",
     "[CX3;r4]1=[CX3][CX3]=[CX3]1",
-    "C=C1C=CC(=C)C=C1",
-    "[CX3]=[CX3][NX3H2,OX2H1;!$(*C=CC=O);!$(*C=CC#N)]",
+    "C=C1C=CC(=C)C=C1",  # quinodimethanes
 )
 
 

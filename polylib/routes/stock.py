@@ -23,13 +23,7 @@ class Stock:
     """Monomers, given as SMILES. Two are forms of one building block if they leave the same residue."""
 
     def __init__(self, monomers: Iterable[str]) -> None:
-        self._reactants: dict[str, Reactant] = {}
-        self.rejected: dict[str, str] = {}
-        for text in monomers:
-            try:
-                self._reactants[text] = reactant(text)
-            except PolyscreenError as error:
-                self.rejected[text] = str(error)
+        self._reactants = {text: reactant(text) for text in monomers}
         self._by_residue: dict[Role, dict[str, list[str]]] = {}
 
     def forms(self, monomer: str, role: Role) -> list[str]:
