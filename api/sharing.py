@@ -87,8 +87,8 @@ def import_model(file: str | Path, *, store: StoreLocation = None) -> pandas.Dat
 def _shareable(store: Store, card: Card, workers: int | None, scheduler: str | None) -> Model:
     if card.shareable:
         return load_model(store, card)
-    if card.estimator != "auto":
-        _log.warning(f"{card.estimator} holds its labels, so the export is fitted by auto.")
+    if card.estimator not in ("auto", "process"):
+        _log.warning(f"{card.estimator} has no form that hides its labels, so the export is fitted by auto.")
     labelled = stored_labelled(store, card)
     if labelled.lender and not labelled.lender.card.shareable:  # it travels inside the file
         labelled = replace(labelled, lender=_shareable(store, labelled.lender.card, workers, scheduler))

@@ -23,7 +23,7 @@ def featurize_labels(name: str, labelled: Labelled, options: ModelOptions) -> Sa
 def fit_model(provenance: Provenance, labelled: Labelled, sample: Sample, options: ModelOptions) -> Model:
     trained = train(sample, options, over_dask(f"Fitting {provenance.name}"))
     model = Model.assemble(provenance, labelled, options, trained)
-    run_log.info(f"Fitted {provenance.name} by {options.estimator}, as the model {model.card.model_id}.")
+    run_log.info(f"Fitted {provenance.name} by {model.card.estimator}, as the model {model.card.model_id}.")
     return model
 
 

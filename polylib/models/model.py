@@ -74,7 +74,7 @@ class Model:
         card = Card(
             **vars(provenance),
             **vars(labelled.declared),
-            **vars(options),
+            **vars(options.for_size(len(labelled.structures))),
             feature_versions={name: feature_set(name).version for name in sorted(feature_sets)},
             settings=dict(trained.settings),
             polymers=len(labelled.structures),

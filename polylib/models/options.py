@@ -1,11 +1,13 @@
 """The choices that a user can make about a model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 
 from polylib.errors import PolyscreenError
 from polylib.features.sets import FEATURE_SETS
 from polylib.models.estimators import ESTIMATORS
+
+_MOST_FOR_PROCESS = 20_000  # polymers; the Gaussian process gains little from more, and a network gains much
 
 
 @dataclass(frozen=True)
@@ -28,3 +30,8 @@ class ModelOptions:
             if not isinstance(number, Integral) or not least <= int(number) <= most:
                 raise PolyscreenError(f"--{option} must be a whole number from {least} to {most}.")
             object.__setattr__(self, option, int(number))  # NumPy's integers do not fit in a card's JSON
+
+    def for_size(self, polymers: int) -> "ModelOptions":
+        """With the estimator that `auto` stands for on a table of so many polymers."""
+        large = self.estimator == "auto" and not self.shareable and polymers > _MOST_FOR_PROCESS
+        return replace(self, estimator="network") if large else self

@@ -33,7 +33,7 @@ class Trained:
 
 def train(sample: Sample, options: ModelOptions, spread: Spread = serial) -> Trained:
     """A calibrated ensemble, and the cross-validation that calibrated it. Each fold is tuned for itself."""
-    every_row = np.arange(len(sample))
+    options, every_row = options.for_size(len(sample.features)), np.arange(len(sample))
     inner = _inner_folds(sample, every_row, _CALIBRATION_FOLDS, options.seed)
     settings, *fold_settings = _tune(sample, options, [every_row, *(rows for rows, _ in inner)], spread)
     jobs = [(fold, chosen, _MEMBERS_PER_JOB) for fold, chosen in zip(inner, fold_settings, strict=True)]
@@ -63,6 +63,7 @@ def cross_validate(
 
     Without `calibrated` it takes a sixth of the time. A number keeps its value, and has no interval.
     """
+    options = options.for_size(len(sample.features))
     settings = _tune(sample, options, [rows for rows, _ in outer], spread)
     inner = [
         _inner_folds(sample, rows, _CALIBRATION_FOLDS, options.seed) if calibrated else []

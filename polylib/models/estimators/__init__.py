@@ -13,6 +13,8 @@ ESTIMATORS = {
     "random-forest": "polylib.models.estimators.tabular.estimator:RANDOM_FOREST",
     "xgboost": "polylib.models.estimators.tabular.estimator:XGBOOST",
     "lightgbm": "polylib.models.estimators.tabular.estimator:LIGHTGBM",
+    "process": "polylib.models.estimators.auto.estimator:AUTO",  # also where `auto` would take the network
+    "network": "polylib.models.estimators.tabular.network:NETWORK",
     "gpr": "polylib.models.estimators.gpr.estimator:GPR",
     "gpr-rfe": "polylib.models.estimators.gpr.estimator:GPR_RFE",
 }
