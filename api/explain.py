@@ -19,6 +19,7 @@ from polylib.api.properties import load_properties
 from polylib.errors import PolyscreenError
 from polylib.explaining.effects import REFERENCE, feature_effects, group_effects
 from polylib.features.periodic.feature_set import periodic_features
+from polylib.identity.compositions import units_in
 from polylib.identity.polymers import Polymers, identify
 from polylib.models.card import Card
 from polylib.models.domain import Domain, describe_domain
@@ -87,9 +88,10 @@ def explain(
     polymer, store = identify([structure]), Store(store)
     if reason := polymer.reasons[0].as_py():
         raise PolyscreenError(f"{structure[:200]!r}: {reason}.")
-    if (atoms := len(polymer.graphs()[0])) > MAX_ATOMS:
-        raise PolyscreenError(f"This unit has {atoms:,} atoms, and `explain` takes at most {MAX_ATOMS}.")
-    psmiles, models = polymer.psmiles[0].as_py(), load_properties(store, listed(properties))
+    psmiles = polymer.psmiles[0].as_py()
+    if (atoms := len(identify(units_in(psmiles)).graphs()[0])) > MAX_ATOMS:
+        raise PolyscreenError(f"This structure has {atoms:,} atoms, and `explain` takes at most {MAX_ATOMS}.")
+    models = load_properties(store, listed(properties))
     cards = {model.card.name: model.card for model in models}
     asked = points_asked(list(cards.values()), at, frequency)
     if any(len(own) > 1 for own in asked):

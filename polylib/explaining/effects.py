@@ -3,28 +3,77 @@
 Both ways of sharing ask a model for nothing but predictions, so they suit every estimator and feature set.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from rdkit import Chem
 
 from polylib.explaining.groups import Unit
 from polylib.explaining.shapley import shapley
 from polylib.features.sets import feature_set
 from polylib.features.table import Features
+from polylib.identity.compositions import is_composition
+from polylib.identity.copolymers import Copolymer
 from polylib.identity.polymers import Polymers, identify
 from polylib.models.model import Model, featurize
 from polylib.properties.conditions import Point
 
 REFERENCE = "*CC*"
 FINGERPRINT = "the fingerprint: which atoms lie near which"
+MIXING = "junctions, and the rule of mixing"
 _VARIANTS, _MIXTURES = 800, 3_000
 
 
 def group_effects(models: Sequence[Model], psmiles: str, points: Sequence[Point]) -> list[pd.DataFrame]:
-    """For each model, ``group, place, effect, atoms``: from polymers that have only some of the groups."""
+    """For each model, ``group, place, effect, atoms``: from polymers that have only some of the groups.
+
+    In a copolymer, a group has its effect in its own unit's homopolymer, times that unit's share of the atoms.
+    """
+    if not is_composition(psmiles):
+        return _effects_in_homopolymer(models, psmiles, points)
+    copolymer = Copolymer.read(psmiles)
+    sizes = np.array([unit.atoms for unit in copolymer.units])
+    shares = sizes * copolymer.fractions / (sizes @ copolymer.fractions)
+    firsts = np.cumsum([0, *(Chem.MolFromSmiles(unit).GetNumAtoms() for unit in copolymer.spellings)]).tolist()
+    by_unit = [
+        [
+            table.assign(
+                place=table["place"] + f" of unit {place + 1}",
+                effect=table["effect"] * shares[place],
+                atoms=[[firsts[place] + atom for atom in atoms] for atoms in table["atoms"]],
+            )
+            for table in _effects_in_homopolymer(models, unit, points)
+        ]
+        for place, unit in enumerate(copolymer.spellings)
+    ]
+    tables = [pd.concat(own) for own in zip(*by_unit, strict=True)]
+    rest = {"group": MIXING, "place": "between units", "atoms": []}
+    return _with_remainder(tables, rest, models, identify([psmiles]), points)
+
+
+def _with_remainder(
+    tables: Sequence[pd.DataFrame],
+    row: Mapping[str, object],
+    models: Sequence[Model],
+    polymer: Polymers,
+    points: Sequence[Point],
+) -> list[pd.DataFrame]:
+    """With one more row, which makes each table's effects add up to the difference from polyethylene."""
+    own, reference = featurize(models, polymer), featurize(models, identify([REFERENCE]))
+    completed = []
+    for table, model, point in zip(tables, models, points, strict=True):
+        difference = model.predict(own, [point]).value[0] - model.predict(reference, [point]).value[0]
+        remainder = pd.DataFrame([{**row, "effect": difference - table["effect"].sum()}])
+        completed.append(_strongest_first(pd.concat([table, remainder])))
+    return completed
+
+
+def _effects_in_homopolymer(
+    models: Sequence[Model], psmiles: str, points: Sequence[Point]
+) -> list[pd.DataFrame]:
     unit = Unit(psmiles)
 
     def predicted(coalitions: NDArray[np.bool_]) -> NDArray[np.float64]:
@@ -53,7 +102,10 @@ def feature_effects(
     for name in {model.card.features for model in models}:
         alike = [pair for pair in zip(models, points, strict=True) if pair[0].card.features == name]
         tables |= _effects_in_feature_set(name, alike, polymer)
-    return [tables[model.card.name] for model in models]
+    ordered = [tables[model.card.name] for model in models]
+    if polymer.has_copolymers:
+        return _with_remainder(ordered, {"feature": MIXING}, models, polymer, points)
+    return ordered
 
 
 def _effects_in_feature_set(
@@ -61,6 +113,7 @@ def _effects_in_feature_set(
 ) -> dict[str, pd.DataFrame]:
     """The models predict the same mixtures, and so share the work on them."""
     own = featurize([model for model, _ in asked], polymer)
+    own = {key: replace(features, chains=None) for key, features in own.items()}
     pair = Features.joined([feature_set(name).compute(identify([REFERENCE])), own[name]])
     before, after = pair.descriptors
     differing = np.flatnonzero((before != after) & ~(np.isnan(before) & np.isnan(after)))

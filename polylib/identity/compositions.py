@@ -35,6 +35,11 @@ def read_composition(text: str) -> Composition:
     return Composition(units, *_amounts(rest, len(units)))
 
 
+def units_in(psmiles: str) -> tuple[str, ...]:
+    """A copolymer's units, or a homopolymer's one."""
+    return read_composition(psmiles).units if is_composition(psmiles) else (psmiles,)
+
+
 def composition_text(units: Iterable[str], fractions: Iterable[float], sequence: str = RANDOM) -> str:
     shares = "|".join(f"{fraction:g}" for fraction in fractions)
     return f"{'.'.join(units)}|{shares}{'' if sequence == RANDOM else f'|{sequence}'}"

@@ -8,7 +8,6 @@ from polylib.errors import PolyscreenError
 from polylib.features.periodic.environments import CHANNELS
 from polylib.features.table import CHANNEL_SHIFT, Features
 from polylib.identity.polymers import Polymers
-from polylib.models.families import monomers_of, series_of
 from polylib.models.sample import REFERENCE, Mask, Rows, Sample
 
 Fold = tuple[Rows, Rows]  # the training rows and the held-out rows
@@ -33,6 +32,8 @@ def folds(
         raise PolyscreenError(f"There is no split {split!r}. Choose from {', '.join(SPLITS)}.")
     tested = sample.places.sources == REFERENCE
     if split in ("series", "monomer"):
+        from polylib.models.families import monomers_of, series_of  # it loads the reaction rules
+
         assert structures is not None
         groups = series_of(structures) if split == "series" else monomers_of(structures)
         held_out = [polymers[sample.polymers] for polymers in _by_group(sample, groups, count, seed, split)]

@@ -10,6 +10,7 @@ from rdkit.Chem import rdDepictor
 from rdkit.Chem.Draw import rdMolDraw2D
 
 from polylib.explaining.words import at_conditions, label_shown, overview, verdict
+from polylib.identity.compositions import units_in
 from polylib.models.card import Card
 from polylib.plots.page import render
 from polylib.plots.structures import structure_png
@@ -27,7 +28,7 @@ def explanation_page(
     notes: dict[str, str],
     cards: dict[str, Card],
 ) -> str:
-    sections, molecule = [], Chem.MolFromSmiles(psmiles)
+    sections, molecule = [], Chem.MolFromSmiles(".".join(units_in(psmiles)))
     rdDepictor.Compute2DCoords(molecule)
     for prediction in predictions.to_dict("records"):
         name = prediction["property"]
@@ -73,6 +74,8 @@ def effects_png(molecule: Chem.Mol, groups: pd.DataFrame) -> bytes:
     atoms: dict[int, Any] = {}
     bonds = {}
     for members, effect in zip(groups["atoms"], groups["effect"], strict=True):
+        if not members:  # what is left to a copolymer's junctions
+            continue
         depth = 0.7 * abs(effect) / strongest
         tint = tuple(float(1 - depth * (1 - level)) for level in to_rgb(RED if effect > 0 else BLUE))
         atoms |= dict.fromkeys(members, tint)
