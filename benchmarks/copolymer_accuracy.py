@@ -1,4 +1,4 @@
-"""Accuracy on copolymers: the built-in Tg on measured polyhydroxyalkanoates, and `train`'s default on computed levels.
+"""Accuracy on copolymers: the built-in Tg on polyhydroxyalkanoates, and `auto` on computed levels.
 
     python benchmarks/copolymer_accuracy.py [pha] [levels]
 
@@ -49,8 +49,8 @@ def pha():
             f"{kind}: {len(rows)} rows with a standard deviation of {truth.std():.1f} K; "
             f"RMSE {rmse(rows['value'] - truth):.1f} K, bias {(rows['value'] - truth).mean():+.1f} K; "
             f"intervals of ±{(rows['upper'] - rows['lower']).mean() / 2:.0f} K cover "
-            f"{truth.between(rows['lower'], rows['upper']).mean():.0%}; {rows['in_domain'].mean():.0%} in domain, "
-            f"{rows['in_training'].mean():.0%} in training"
+            f"{truth.between(rows['lower'], rows['upper']).mean():.0%}; "
+            f"{rows['in_domain'].mean():.0%} in domain, {rows['in_training'].mean():.0%} in training"
         )
 
 

@@ -30,14 +30,16 @@ _VARIANTS, _MIXTURES = 800, 3_000
 def group_effects(models: Sequence[Model], psmiles: str, points: Sequence[Point]) -> list[pd.DataFrame]:
     """For each model, ``group, place, effect, atoms``: from polymers that have only some of the groups.
 
-    In a copolymer, a group has its effect in its own unit's homopolymer, times that unit's share of the atoms.
+    In a copolymer, a group has its effect in its own unit's homopolymer, times that unit's share of atoms.
     """
     if not is_composition(psmiles):
         return _effects_in_homopolymer(models, psmiles, points)
     copolymer = Copolymer.read(psmiles)
     sizes = np.array([unit.atoms for unit in copolymer.units])
     shares = sizes * copolymer.fractions / (sizes @ copolymer.fractions)
-    firsts = np.cumsum([0, *(Chem.MolFromSmiles(unit).GetNumAtoms() for unit in copolymer.spellings)]).tolist()
+    firsts = np.cumsum(
+        [0, *(Chem.MolFromSmiles(unit).GetNumAtoms() for unit in copolymer.spellings)]
+    ).tolist()
     by_unit = [
         [
             table.assign(

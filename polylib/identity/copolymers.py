@@ -76,8 +76,12 @@ def _distinct_units(texts: tuple[str, ...]) -> tuple[tuple[Unit, ...], tuple[int
             units.append(read_unit(text))
         except PolyscreenError as error:
             raise PolyscreenError(f"unit {number}: {error}" if texts[1:] else str(error)) from error
-    distinct = tuple(sorted(set(units), key=lambda unit: (unit.homopolymer[0], unit.atoms, unit.smiles)))
-    return distinct, tuple(map(distinct.index, units))
+    by_smiles = {unit.smiles: unit for unit in sorted(units, key=_order)}
+    return tuple(by_smiles.values()), tuple(list(by_smiles).index(unit.smiles) for unit in units)
+
+
+def _order(unit: Unit) -> tuple[str, int, str]:
+    return unit.homopolymer[0], unit.atoms, unit.smiles
 
 
 def _rounded(amounts: Sequence[float], exact: bool) -> tuple[float, ...]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from math import fsum
 from typing import NamedTuple
 
 from rdkit import Chem
@@ -57,7 +58,7 @@ def read_unit(text: str) -> Unit:
         tail=tail,
         bond_order=stars[0].GetBonds()[0].GetBondTypeAsDouble(),
         atoms=len(atoms),
-        mass=sum(atom.GetMass() + hydrogen * atom.GetTotalNumHs() for atom in atoms),
+        mass=fsum(atom.GetMass() + hydrogen * atom.GetTotalNumHs() for atom in atoms),
     )
 
 

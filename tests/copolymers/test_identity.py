@@ -11,8 +11,9 @@ from polylib.identity.sequences import junction_shares
 
 STYRENE, NITRILE, BUTYRATE, GLYCOL = "*CC(*)c1ccccc1", "*CC(*)C#N", "*OC(C)CC(*)=O", "*CCO*"
 UNITS = [
-    STYRENE, NITRILE, BUTYRATE, GLYCOL, "*CC*", "*C/C=C\\C*", "*NCCCCCC(*)=O", "*c1cc(C)c(*)s1", "*O[Si](*)(C)C",
-    "*CC(*)C(=O)[O-].[Na+]", "*O[C@@H](C)C(*)=O", "*CC(*)S(C)=O", "*N1C(=O)c2ccc(Oc3ccc(*)cc3)cc2C1=O",
+    STYRENE, NITRILE, BUTYRATE, GLYCOL, "*CC*", "*C/C=C\\C*", "*NCCCCCC(*)=O", "*c1cc(C)c(*)s1",
+    "*O[Si](*)(C)C", "*CC(*)C(=O)[O-].[Na+]", "*O[C@@H](C)C(*)=O", "*CC(*)S(C)=O",
+    "*N1C(=O)c2ccc(Oc3ccc(*)cc3)cc2C1=O",
 ]  # fmt: skip
 
 
@@ -42,7 +43,9 @@ def test_order_spelling_direction_and_percentages_change_neither_id_nor_text(par
     total = sum(amount for _, amount in parts)
     plain = ".".join(u for u, _ in parts) + "".join(f"|{amount / total}" for _, amount in parts)
     random.shuffle(parts)
-    other = ".".join(respelled(u, random) for u, _ in parts) + "".join(f"|{100 * n / total}%" for _, n in parts)
+    other = ".".join(respelled(u, random) for u, _ in parts) + "".join(
+        f"|{100 * n / total}%" for _, n in parts
+    )
     first, second = one(f"{plain}|{sequence}"), one(f"{other}|{sequence.upper()}")
     assert first["reason"] is None
     for row in (second, one(first["psmiles"])):

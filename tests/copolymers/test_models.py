@@ -39,11 +39,15 @@ def test_every_built_in_property_runs_continuously_from_one_parent_to_the_other(
             assert curve[[0, -1]] == pytest.approx(ends.to_numpy(), rel=1e-3)
             assert np.abs(np.diff(curve)).max() < 0.03 * (rows["upper"].max() - rows["lower"].min())
     by_name = predicted.pivot(index="input", columns="property", values="value")
-    assert by_name["eps_dft"].to_numpy() == pytest.approx(by_name["eps_ionic"] + by_name["eps_electronic"], 1e-3)
+    assert by_name["eps_dft"].to_numpy() == pytest.approx(
+        by_name["eps_ionic"] + by_name["eps_electronic"], 1e-3
+    )
 
 
 def test_a_little_of_a_narrow_gap_unit_sets_the_gap():
-    wide, half, narrow = polylib.predict(series("*CC*", "*CC(*)c1cccc2ccccc12", [0, 0.5, 1]), "bandgap")["value"]
+    wide, half, narrow = polylib.predict(series("*CC*", "*CC(*)c1cccc2ccccc12", [0, 0.5, 1]), "bandgap")[
+        "value"
+    ]
     assert half < narrow + 0.1 * (wide - narrow)
 
 
@@ -63,7 +67,10 @@ def test_an_unknown_unit_takes_a_copolymer_out_of_the_domain():
 def test_the_built_in_tg_holds_on_measured_polyhydroxyalkanoates(public_data):
     table = pd.read_csv(public_data / "copolymer_pha_tg.csv").dropna(subset="smiles_2")
     table = table[table["sequence"] != "block"].reset_index()
-    texts = [f"{row.smiles_1}.{row.smiles_2}|{row.mol_percent_1}|{100 - row.mol_percent_1}" for row in table.itertuples()]
+    texts = [
+        f"{row.smiles_1}.{row.smiles_2}|{row.mol_percent_1}|{100 - row.mol_percent_1}"
+        for row in table.itertuples()
+    ]
     predicted, truth = polylib.predict(texts, "tg"), table["Tg (K)"]
     assert np.sqrt(np.mean((predicted["value"] - truth) ** 2)) < 0.75 * truth.std()
     assert truth.between(predicted["lower"], predicted["upper"]).mean() >= 0.95
@@ -93,12 +100,18 @@ def test_what_is_held_out_is_absent_from_training_also_as_an_alternating_chain(s
         if split == "series":
             assert not any(units[one] == units[other] for one in training for other in test)
         else:
-            (held_out,) = set.intersection(*(units[row] for row in test)) - set().union(*(units[r] for r in training))
+            (held_out,) = set.intersection(*(units[row] for row in test)) - set().union(
+                *(units[r] for r in training)
+            )
             assert {row for row in range(len(texts)) if held_out in units[row]} == set(test)
 
 
 def test_a_monomer_of_a_step_growth_polymer_can_be_held_out():
-    pairs = [(first, second) for first in ("PMDA", "BPDA", "6FDA", "ODPA") for second in ("ODA", "MDA", "TFMB", "BAPP")]
+    pairs = [
+        (first, second)
+        for first in ("PMDA", "BPDA", "6FDA", "ODPA")
+        for second in ("ODA", "MDA", "TFMB", "BAPP")
+    ]
     labelled = labels_of([f"{first}-{second}" for first, second in pairs], np.arange(16) % 7)
     parts = folds(labelled.sample(), 8, 0, "monomer", labelled.structures)
     shared = [set.intersection(*(set(pairs[row]) for row in test)) for _, test in parts]
