@@ -27,6 +27,7 @@ FLUOROSULFATE = Rule(
 IMIDE = Rule("anhydride", "[O:1]=[#6:2]@[#8;r5,r6]@[#6:3]=[O:4]>>[O:1]=[#6:2]@[#7](-[1*])@[#6:3]=[O:4]")
 AMIDE = Rule("carboxyl", f"{_ACYL}-[Cl,OH,Br]>>[C:1](=[O:2])-[NH1]-[1*]")
 AMINE_CARBON = Rule("amine", f"[*;$({PLAIN_CARBON}):1]-[NH2;X3]>>[*;#6:1]-[1*]")
+ISOCYANATE_CARBON = Rule("isocyanate", f"[*;$({PLAIN_CARBON}):1]-[N;X2]=[C]=[O]>>[*;#6:1]-[1*]")
 IMIDAZOLE = Rule(
     "ortho-diamine",
     "[NH2:1]-[c:2]:[c:3]-[NH2:4]>>[nH0;X2:1]1:[c:2]:[c:3]:[nH1:4]:[c]:1-[1*]",
@@ -83,8 +84,8 @@ VINYL = (
 
 # Epoxides and thiiranes open at CH2 if they can, and otherwise invert the carbon attacked.
 EPOXIDES = (
-    Rule("epoxide", "[O,S:1]1-[C:2]-[CH2:3]-1>>[1*]-[O,S:1]-[C:2]-[CH2:3]-[2*]"),
-    Rule("epoxide", "[O,S:1]1[C:2][C@:3]1>>[1*]-[O,S:1]-[C:2]-[C@@:3]-[2*]"),
+    Rule("epoxide", "[O,S:1]1-[C:2]-[CH2:3]-1>>[1*]-[O,S:1]-[C:2]-[CH2:3]-[2*]", head_to_tail=True),
+    Rule("epoxide", "[O,S:1]1[C:2][C@:3]1>>[1*]-[O,S:1]-[C:2]-[C@@:3]-[2*]", head_to_tail=True),
 )
 RINGS = (
     Rule(  # it loses carbon dioxide
@@ -142,7 +143,7 @@ THIOCARBONYLS = (
     Rule("thiocarbonyl", f"c1cncn1-[C:1](=[S:2])-n1cncc1{_THIOCARBONYL}"),
     Rule("thiocarbonyl", f"[S]=[C:1]=[S:2]{_THIOCARBONYL}"),
 )
-CARBON_DIOXIDE = Rule("carbon dioxide", "[O:1]=[C:2]=[O:3]>>[1*]-[O:1]-[C:2](=[O:3])-[2*]")
+CARBON_DIOXIDE = Rule("carbon dioxide", "[O:1]=[C:2]=[O:3]>>[1*]-[O:1]-[C:2](=[O:3])-[2*]", head_to_tail=True)
 
 # Both ortho positions must be blocked, and by small groups: bulky ones give the diphenoquinone instead.
 _BLOCKED = "$(c-[CH3,CH2,c])"

@@ -59,6 +59,7 @@ IMIDE_FORMER = Obstacle(
 )
 MALEIC = Obstacle("O=C/C=C\\C=O", IMIDE_FORMER.reason)
 MALONIC = Obstacle("[OH]C(=O)[CX4]C(=O)[OH]", "a free malonic acid loses carbon dioxide")
+MALONYL = Obstacle(f"{_CARBOXYL}[CX4]{_CARBOXYL}", "a malonic acid does not survive the heat of the reaction")
 LACTAM_FORMER = Obstacle(
     f"[$([NX3;!H0;!$(NC=O)][C;!R][C;!R][C;!R]{_CARBOXYL}),$([NX3;!H0;!$(NC=O)][C;!R][C;!R][C;!R][C;!R]{_CARBOXYL}),"
     f"$([NH2]c:c{_CARBOXYL})]",

@@ -59,14 +59,19 @@ _CYCLIC_ANHYDRIDE = Role(
     obstacles=(*_NUCLEOPHILES, ACID, obstacles.STABLE_ANHYDRIDE),
     form_of=_ANY_DIACID,
 )
-_AZOLE_OBSTACLES = (AMINE, *ELECTROPHILES, obstacles.IMIDE_FORMER, obstacles.MALEIC)
-_AZOLE_DIACID = Role("a diacid", _twice(groups.ACID_CARBON), obstacles=(*_AZOLE_OBSTACLES, obstacles.MALONIC))
+_AZOLE_OBSTACLES = (AMINE, *ELECTROPHILES, obstacles.IMIDE_FORMER, obstacles.MALEIC, obstacles.MALONYL)
+_AZOLE_DIACID = Role("a diacid", _twice(groups.ACID_CARBON), obstacles=_AZOLE_OBSTACLES)
 _AZOLE_DIESTER = Role(
     "a diester", _twice(groups.ESTER_CARBON), obstacles=(*_AZOLE_OBSTACLES, ACID), form_of=_AZOLE_DIACID
 )
 
 _DIISOCYANATE = Role("a diisocyanate", _twice(groups.ISOCYANATE), obstacles=(*_NUCLEOPHILES, ACID))
 _DIISOTHIOCYANATE = replace(_DIISOCYANATE, name="a diisothiocyanate", ends=_twice(groups.ISOTHIOCYANATE))
+# An isocyanate loses carbon dioxide to an anhydride or an acid, and leaves what its amine would.
+_IMIDE_DIISOCYANATE = replace(_DIISOCYANATE, ends=_twice(groups.ISOCYANATE_CARBON), form_of=_PRIMARY_DIAMINE)
+_DIANHYDRIDE = Role("a dianhydride", _twice(groups.IMIDE), obstacles=(AMINE,))
+_CARBOXY_ANHYDRIDE = Role("a carboxy anhydride", ((groups.IMIDE,), (groups.AMIDE,)), obstacles=(AMINE,))
+
 _DIHALIDE_OBSTACLES = (*_NUCLEOPHILES, ACID, *ELECTROPHILES, obstacles.ORTHO_DIHALIDE)
 _ACTIVATED_DIHALIDE = Role("an activated aryl dihalide", _twice(*_ACTIVATED), obstacles=_DIHALIDE_OBSTACLES)
 _DIBROMOARENE = Role(
@@ -127,14 +132,12 @@ REACTIONS = {
                 obstacles=(obstacles.SECONDARY_AMINE, obstacles.STABLE_ANHYDRIDE),
             ),
         ),
-        pairs=((Role("a dianhydride", _twice(groups.IMIDE), obstacles=(AMINE,)), _PRIMARY_DIAMINE),),
+        pairs=((_DIANHYDRIDE, _PRIMARY_DIAMINE), (_DIANHYDRIDE, _IMIDE_DIISOCYANATE)),
     ),
     "polyamide-imide": Reaction(
         pairs=(
-            (
-                Role("an anhydride with a carboxyl", ((groups.IMIDE,), (groups.AMIDE,)), obstacles=(AMINE,)),
-                _narrowed(_PRIMARY_DIAMINE, ACID, obstacles.PERFLUOROANILINE),
-            ),
+            (_CARBOXY_ANHYDRIDE, _narrowed(_PRIMARY_DIAMINE, ACID, obstacles.PERFLUOROANILINE)),
+            (_narrowed(_CARBOXY_ANHYDRIDE, obstacles.ACID_HALIDE), _IMIDE_DIISOCYANATE),
         )
     ),
     "polyurethane": Reaction(pairs=((_DIISOCYANATE, _ANY_DIOL), (_DIISOTHIOCYANATE, _ANY_DIOL))),

@@ -7,8 +7,12 @@ from polylib.libraries.reactions import ALL_REACTIONS, ALTERNATING, roles_of
 from polylib.libraries.residues import Reactant
 from polylib.libraries.rules import Obstacle, Role, Rule
 
+_LEAVING = "[$([CH3]),$([CH2][CH3]),$(C(Cl)(Cl)Cl),c]"
 _REAGENTS = (
-    Obstacle("[$(ClC(Cl)=O),$(O=[C;!R](O[#6])O[#6])]", "a reagent that polycarbonate takes for granted"),
+    Obstacle(
+        f"[$(ClC(Cl)=O),$(O=[C;!R](O{_LEAVING})O{_LEAVING})]",
+        "a reagent that polycarbonate takes for granted",
+    ),
     Obstacle("FS(F)(=O)=O", "a reagent that polysulfate takes for granted"),
     Obstacle("[S-2]", "a reagent that polyarylene-sulfide takes for granted"),
 )

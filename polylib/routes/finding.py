@@ -28,13 +28,13 @@ _COUPLINGS = ("oxidative-coupling", "aryl-coupling")
 
 
 def _families() -> list[tuple[str, tuple[Role, ...]]]:
-    """Pairs, then monomers alone. A pair that is only another form of an earlier one is found through it."""
+    """Pairs, then monomers alone, and couplings last. Another form of a pair is found through that pair."""
     pairs: dict[tuple[object, ...], tuple[str, tuple[Role, ...]]] = {}
     for name, reaction in ALL_REACTIONS.items():
         for pair in reaction.pairs:
             pairs.setdefault((name, *(role.building_block for role in pair)), (name, pair))
     alone = [(name, (role,)) for name, reaction in ALL_REACTIONS.items() for role in reaction.alone]
-    return [*pairs.values(), *alone]
+    return sorted([*pairs.values(), *alone], key=lambda family: family[0] in _COUPLINGS)
 
 
 _FAMILIES = _families()
@@ -121,13 +121,17 @@ def _unlisted(route: Route) -> list[str]:
 
 def _rank(route: Route) -> tuple[object, ...]:
     to_make = max((reactant(monomer).mol.GetNumHeavyAtoms() for monomer in _unlisted(route)), default=0)
-    # Phenols and anilines are too weak to condense with a free acid, so they are paired with its chloride.
-    monomers = [reactant(monomer) for monomer in route.monomers]
-    weak_partner = route.reaction in ("polyester", "polyamide", "polyamide-imide") and monomers[-1].sites(
-        "c[OH,NH2]"
-    )
-    unusual_form = bool(monomers[0].sites("C(=O)Cl")) != bool(weak_partner)
-    return not route.in_stock, to_make, -sum(map(bool, route.stock)), _ORDER[route.reaction], unusual_form
+    in_stock = sum(map(bool, route.stock))
+    return not route.in_stock, to_make, -in_stock, _ORDER[route.reaction], _has_unusual_form(route)
+
+
+def _has_unusual_form(route: Route) -> bool:
+    """Phenols and anilines are too weak to condense with a free acid, so they take its chloride."""
+    first, last = reactant(route.monomers[0]), reactant(route.monomers[-1])
+    if route.reaction in ("polyimide", "polyamide-imide") and last.sites("N=C=O"):
+        return True
+    weak = route.reaction in ("polyester", "polyamide", "polyamide-imide") and last.sites("c[OH,NH2]")
+    return bool(first.sites("C(=O)Cl")) != bool(weak)
 
 
 @dataclass(frozen=True)
@@ -142,20 +146,21 @@ class _Search:
         Otherwise every polyester would also be made from the half ester of its two monomers, and every
         polymer with a biaryl bond from a dibromide that is the whole unit.
         """
-        any_found = pair_found = False
-        for couplings in (False, True):
-            families = [family for family in _FAMILIES if (family[0] in _COUPLINGS) == couplings]
-            settled = couplings and any_found
-            for name, roles in families:
-                if len(roles) == 2:
-                    routes = self._routes(name, roles, 1, settled)
-                    pair_found = pair_found or (bool(routes) and not ALL_REACTIONS[name].grafts)
-                    # Both monomers can have one core, as do a diamine and its diisocyanate.
-                    routes = routes or self._routes(name, roles, 2, settled or pair_found or couplings)
-                else:
-                    routes = self._alone(name, roles[0], settled or (pair_found and not roles[0].openings))
-                any_found = any_found or bool(routes)
-                yield from routes
+        found: set[str] = set()  # the reactions that have given a route
+        paired: set[str] = set()  # and those that have given one from two monomers of the backbone
+        for name, roles in _FAMILIES:
+            reaction = ALL_REACTIONS[name]
+            last_resort = name in _COUPLINGS and bool(found - set(_COUPLINGS))
+            if len(roles) == 2:
+                routes = self._routes(name, roles, 1, last_resort)
+                paired |= {name} if routes and not reaction.grafts else set()
+                # Both monomers can have one core, as do a diamine and its diisocyanate.
+                routes = routes or self._routes(name, roles, 2, bool(paired) or name in _COUPLINGS)
+            else:
+                adduct = name in paired if reaction.link or roles[0].openings else bool(paired)
+                routes = self._alone(name, roles[0], last_resort or adduct)
+            found |= {name} if routes else set()
+            yield from routes
 
     def _alone(self, name: str, role: Role, listed_only: bool) -> list[Route]:
         """A monomer may hold several units, as lactide does. Past the smallest, only listed ones count."""

@@ -24,11 +24,15 @@ class Stock:
 
     def __init__(self, monomers: Iterable[str]) -> None:
         self._reactants = {text: reactant(text) for text in monomers}
+        self._by_smiles = {entry.smiles: [text] for text, entry in self._reactants.items()}
         self._by_residue: dict[Role, dict[str, list[str]]] = {}
 
     def forms(self, monomer: str, role: Role) -> list[str]:
         """The entries that are this monomer or another form of it, such as an acid's chloride or salt."""
-        return self.leaving(_residue(reactant(monomer), role), role)
+        found = reactant(monomer)
+        # An epoxide that can open on either side may leave another residue when it is spelled another way.
+        itself = self._by_smiles.get(found.smiles, [])
+        return list(dict.fromkeys(itself + self.leaving(found.residues(role)[0].forwards.smiles, role)))
 
     def leaving(self, residue: str, role: Role) -> list[str]:
         """The entries that leave this piece of chain."""
@@ -55,10 +59,6 @@ class Stock:
 @cache
 def catalogue_stock() -> Stock:
     return Stock(monomer.smiles for monomer in all_monomers())
-
-
-def _residue(monomer: Reactant, role: Role) -> str:
-    return monomer.residues(role)[0].forwards.smiles
 
 
 @lru_cache(maxsize=1 << 14)

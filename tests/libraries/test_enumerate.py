@@ -10,6 +10,8 @@ from polylib.api.enumerate import enumerate_chains, enumerate_monomers
 from polylib.cli import data
 from polylib.cli.enumerate import command
 from polylib.errors import PolyscreenError
+from polylib.identity.polymers import identify
+from polylib.libraries.catalogued import catalogue_library
 from polylib.storage.reading.tables import open_table
 
 STOCK = "name;SMILES\nbutanediol;OCCCCO\nadipic acid;OC(=O)CCCCC(=O)O\nglycerol;OCC(O)CO\n"
@@ -55,8 +57,48 @@ def test_monomers_and_routes_are_kept_and_the_unused_reported(stock, tmp_path):
     table = open_table(tmp_path / "made.csv")
     assert table.structure == "smiles"
     assert table.read().cells.drop_columns("smiles").to_pylist() == [
-        {"reaction": "polyester", "monomer_1": "OC(=O)CCCCC(=O)O", "monomer_2": "OCCCCO"}
+        {
+            "reaction": "polyester",
+            "monomer_1": "OC(=O)CCCCC(=O)O",
+            "monomer_2": "OCCCCO",
+            "monomer_1_name": "adipic acid",
+            "monomer_2_name": "butanediol",
+        }
     ]
+
+
+def test_the_stock_lists_own_columns_follow_each_monomer():
+    stock = pd.DataFrame(
+        {"id": ["007", "12", "3"], "smiles": ["OCCCCO", "C(", "OC(=O)CCCCC(=O)O"], "price": [2.5, 1, 40]}
+    )
+    carbonate, ester = enumerate_monomers(stock).to_dict("records")
+    assert (carbonate["monomer_1_id"], carbonate["monomer_1_price"]) == ("007", 2.5)
+    assert pd.isna(carbonate["monomer_2_id"])
+    assert (ester["monomer_1_id"], ester["monomer_1_price"], ester["monomer_2_price"]) == ("3", 40, 2.5)
+
+
+def test_names_stand_for_structures():
+    made = enumerate_monomers(["PMDA", "4,4'-oxydianiline", "ODA", "adipik acid", "C=C("])
+    assert made[["reaction", "monomer_1_name", "monomer_2_name"]].to_numpy().tolist() == [
+        ["polyimide", "PMDA", "4,4'-oxydianiline"]
+    ]
+    assert made["monomer_2"][0] == "Nc1ccc(Oc2ccc(N)cc2)cc1"
+    unused = made.attrs["unused"]
+    assert unused["ODA"] == "the same monomer as 4,4'-oxydianiline"
+    assert '"adipic acid"' in unused["adipik acid"]
+    assert unused["C=C("] == "not a valid SMILES"
+
+
+def test_an_abbreviation_that_is_also_a_smiles_is_the_monomer():
+    assert list(enumerate_monomers(["BPS"])["reaction"]) == ["polycarbonate", "polysulfate"]
+
+
+def test_the_catalogues_library_is_large_and_named():
+    library = catalogue_library()
+    assert len(library) >= 11_000
+    assert library["monomer_1_name"].null_count == 0
+    assert library["monomer_2_name"].null_count == library["monomer_2"].null_count
+    assert identify(library["smiles"].to_pylist()[::20]).accepted.all()
 
 
 def test_monomers_from_a_file_a_frame_or_a_list(stock):

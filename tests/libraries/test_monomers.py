@@ -1,69 +1,33 @@
+import csv
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from known_syntheses import (
+    BPA,
+    DFBP,
+    GLYCOL,
+    HMDA,
+    MDA,
+    NAMED,
+    NYLON_66,
+    PAI,
+    PBI,
+    PEEK,
+    PMDA,
+    POLYSULFATE,
+    POLYSULFONE,
+    POLYTHIOUREA,
+    PONB,
+    PPO,
+    TPA,
+)
 from rdkit import Chem
 
 from polylib.errors import PolyscreenError
 from polylib.identity.polymers import identify
-from polylib.libraries.monomers import Library
-
-TPA, GLYCOL, HMDA = "OC(=O)c1ccc(cc1)C(=O)O", "OCCO", "NCCCCCCN"
-PMDA, MDI = "O=C1OC(=O)c2cc3C(=O)OC(=O)c3cc12", "O=C=Nc1ccc(Cc2ccc(N=C=O)cc2)cc1"
-PET, NYLON_66 = "*OCCOC(=O)c1ccc(C(*)=O)cc1", "*NCCCCCCNC(=O)CCCCC(*)=O"
-PLLA, POLYALANINE = "*O[C@@H](C)C(*)=O", "*N[C@@H](C)C(*)=O"
-
-NAMED = {
-    "PET": ("polyester", [TPA, GLYCOL], PET),
-    "PET from the dimethyl ester": ("polyester", ["COC(=O)c1ccc(cc1)C(=O)OC", GLYCOL], PET),
-    "PET from the chloride": ("polyester", ["ClC(=O)c1ccc(cc1)C(=O)Cl", GLYCOL], PET),
-    "glycol phthalate": ("polyester", ["O=C1OC(=O)c2ccccc12", GLYCOL], "*OCCOC(=O)c1ccccc1C(*)=O"),
-    "glycol maleate": ("polyester", ["O=C1OC(=O)C=C1", GLYCOL], "*OCCOC(=O)/C=C\\C(*)=O"),
-    "glycol fumarate": ("polyester", ["OC(=O)/C=C/C(=O)O", GLYCOL], "*OCCOC(=O)/C=C/C(*)=O"),
-    "PLLA from the acid": ("polyester", ["C[C@H](O)C(=O)O"], PLLA),
-    "nylon 66": ("polyamide", ["OC(=O)CCCCC(=O)O", HMDA], NYLON_66),
-    "nylon 66 from a salt": ("polyamide", ["OC(=O)CCCCC(=O)O", "[NH3+]CCCCCC[NH3+].[Cl-].[Cl-]"], NYLON_66),
-    "nylon 11": ("polyamide", ["NCCCCCCCCCCC(=O)O.O"], "*NCCCCCCCCCCC(*)=O"),
-    "Kevlar": ("polyamide", [TPA, "Nc1ccc(N)cc1"], "*Nc1ccc(NC(=O)c2ccc(C(*)=O)cc2)cc1"),
-    "piperazine terephthalamide": ("polyamide", [TPA, "C1CNCCN1"], "*N1CCN(CC1)C(=O)c1ccc(C(*)=O)cc1"),
-    "Kapton": (
-        "polyimide",
-        [PMDA, "Nc1ccc(Oc2ccc(N)cc2)cc1"],
-        "*Oc1ccc(cc1)N1C(=O)c2cc3C(=O)N(c4ccc(*)cc4)C(=O)c3cc2C1=O",
-    ),
-    "a chiral polyimide": (
-        "polyimide",
-        [PMDA, "C[C@H](N)CN"],
-        "C[C@H](N1C(=O)c2cc3C(=O)N(*)C(=O)c3cc2C1=O)C*",
-    ),
-    "BPA polycarbonate": (
-        "polycarbonate",
-        ["CC(C)(c1ccc(O)cc1)c1ccc(O)cc1"],
-        "*Oc1ccc(C(C)(C)c2ccc(OC(*)=O)cc2)cc1",
-    ),
-    "MDI-butanediol": ("polyurethane", [MDI, "OCCCCO"], "*OCCCCOC(=O)Nc1ccc(Cc2ccc(NC(*)=O)cc2)cc1"),
-    "hexamethylene urea": ("polyurea", ["O=C=NCCCCCCN=C=O", HMDA], "*NCCCCCCNC(*)=O"),
-    "polyethylene": ("vinyl", ["C=C"], "*CC*"),
-    "PMMA": ("vinyl", ["C=C(C)C(=O)OC"], "*CC(*)(C)C(=O)OC"),
-    "poly(vinylene carbonate)": ("vinyl", ["C1=COC(=O)O1"], "*C1OC(=O)OC1*"),
-    "PTFE": ("vinyl", ["FC(F)=C(F)F"], "*C(*)(F)F"),
-    "PVDF": ("vinyl", ["C=C(F)F"], "*CC(*)(F)F"),
-    "polyisoprene": ("vinyl", ["C=CC(C)=C"], "*CC=C(C)C*"),
-    "sodium polyacrylate": ("vinyl", ["[Na+].C=CC(=O)[O-]"], "*CC(*)C(=O)[O-].[Na+]"),
-    "ETFE": ("alternating-vinyl", ["C=C", "FC(F)=C(F)F"], "*CCC(F)(F)C(F)(F)*"),
-    "alternating SAN": ("alternating-vinyl", ["C=CC#N", "C=Cc1ccccc1"], "*CC(C#N)CC(*)c1ccccc1"),
-    "nylon 6": ("ring-opening", ["O=C1CCCCCN1"], "*NCCCCCC(*)=O"),
-    "polycaprolactone": ("ring-opening", ["O=C1CCCCCO1"], "*OCCCCCC(*)=O"),
-    "PLLA": ("ring-opening", ["C[C@@H]1OC(=O)[C@H](C)OC1=O"], PLLA),
-    "poly-L-alanine": ("ring-opening", ["C[C@@H]1NC(=O)OC1=O"], POLYALANINE),
-    "PEO": ("ring-opening", ["C1CO1"], "*CCO*"),
-    "PTMO": ("ring-opening", ["C1CCOC1"], "*CCCCO*"),
-    "PDMS": ("ring-opening", ["C[Si]1(C)O[Si](C)(C)O[Si](C)(C)O[Si](C)(C)O1"], "*O[Si](*)(C)C"),
-    "PTMC": ("ring-opening", ["O=C1OCCCO1"], "*OCCCOC(*)=O"),
-    "polyethyloxazoline": ("ring-opening", ["CCC1=NCCO1"], "*CCN(*)C(=O)CC"),
-    "polynorbornene": ("romp", ["C1=CC2CCC1C2"], "*C=CC1CCC(*)C1"),
-    "polybutadiene": ("romp", ["C1=CCCC=CCC1"], "*CC=CC*"),
-    "linear poly-DCPD": ("romp", ["C1C=CC2C1C3CC2C=C3"], "*C=CC1CC(*)C2CC=CC12"),
-}
+from polylib.libraries.monomers import Library, polymers_of
 
 
 def ids(texts):
@@ -88,6 +52,97 @@ def test_a_monomers_spelling_does_not_matter(named, seed):
     assert ids(c.smiles for c in Library(respelled, [reaction])) == ids([polymer])
 
 
+def test_the_known_dielectrics_come_from_their_monomers():
+    with (Path(__file__).parent / "dielectric-monomers.csv").open() as file:
+        names = {row["smiles"]: row["name"] for row in csv.DictReader(file)}
+    library = Library(names)
+    made = {(ids([c.smiles])[0], names[c.monomer_1], names.get(c.monomer_2)) for c in library}
+    for polymer, *monomers in [
+        (PEEK, "DFBP", "hydroquinone"),
+        (POLYSULFONE, "DCDPS", "BPA"),
+        (POLYSULFATE, "BPA fluorosulfate", "BPA"),
+        (PPO, "xylenol", None),
+        (PAI, "TMA chloride", "MDA"),
+        (PBI, "DAB", "IPC"),
+        (POLYTHIOUREA, "thiourea", "MDA"),
+        (POLYTHIOUREA, "thiophosgene", "MDA"),
+        (PONB, "oxaNB anhydride", "5-Cl-2-Me-aniline"),
+        (PONB, "ONB-2Me5Cl", None),
+    ]:
+        assert (*ids([polymer]), *monomers) in made
+    assert not library.unused
+
+
+def test_a_benzimidazole_comes_in_each_tautomer_or_in_one():
+    monomers = ["Nc1ccc(cc1N)-c1ccc(N)c(N)c1", TPA]
+    assert len(set(ids(c.smiles for c in Library(monomers)))) == 3
+    assert len(list(Library(monomers, tautomers=False))) == 1
+
+
+@pytest.mark.parametrize(
+    "monomers",
+    [
+        ["OC(=O)c1ccccc1C(=O)O", HMDA],
+        ["OC(=O)CCC(=O)O", HMDA],
+        ["OC(=O)/C=C\\C(=O)O", HMDA],
+        ["O=C1CCC(=O)O1", HMDA],
+        ["OC(=O)CC(=O)O", GLYCOL],
+        [GLYCOL],
+        ["OCC(C)(C)CO"],
+        ["Oc1ccccc1O"],
+        [TPA, "Nc1ccccc1N"],
+        [PMDA, "Nc1ccccc1N"],
+        ["ClC(Cl)=S", "NCCN"],
+        [DFBP, "OCCCCO"],
+        ["Fc1ccc(F)cc1", BPA],
+        ["O=C(c1cccc(F)c1)c1cccc(F)c1", BPA],
+        ["O=C(c1ccc(Cl)cc1)c1ccc(Cl)cc1", BPA],
+        ["COC(=O)c1ccc(cc1)C(=O)OC", BPA],
+        ["CC(C)(C)c1cccc(c1O)C(C)(C)C"],
+        ["NCCCC(=O)O"],
+        ["OCC1CO1"],
+        ["C=C(c1ccccc1)c1ccccc1"],
+    ],
+    ids=" + ".join,
+)
+def test_what_gives_no_linear_high_polymer_is_not_made(monomers):
+    assert polymers_of(monomers) == []
+
+
+@pytest.mark.parametrize(
+    "monomers",
+    [
+        ["OC(=O)/C=C/C(=O)O", HMDA],
+        ["CCOC(=O)CC(=O)OCC", GLYCOL],
+        ["OC1COC2C(O)COC12"],
+        ["CC1(C)C(O)C(C)(C)C1O"],
+    ],
+    ids=" + ".join,
+)
+def test_their_near_relatives_are_made(monomers):
+    assert len(polymers_of(monomers)) == 1
+
+
+def test_polymers_of_uses_every_monomer():
+    assert [made.reaction for made in polymers_of([BPA, DFBP])] == ["aromatic-substitution"]
+    assert [made.reaction for made in polymers_of([BPA])] == ["polycarbonate", "polysulfate"]
+
+
+def test_a_family_gives_any_pair_by_its_indices():
+    (family,) = Library([TPA, HMDA, "OC(=O)CCCCC(=O)O", MDA], ["polyamide"]).families
+    assert [[player.monomer for player in side] for side in family.players] == [
+        [TPA, "OC(=O)CCCCC(=O)O"],
+        [HMDA, MDA],
+    ]
+    assert ids(made.smiles for made in family.polymers(1, 0)) == ids([NYLON_66])
+
+
+def test_an_isothiocyanate_goes_with_polyurea_too_but_is_listed_once():
+    monomers = ["S=C=NCCCCN=C=S", HMDA]
+    assert [made.reaction for made in Library(monomers)] == ["polythiourea"]
+    assert [made.reaction for made in Library(monomers, ["polyurea"])] == ["polyurea"]
+
+
 def test_two_unsymmetric_monomers_make_two_chains():
     made = Library(["OC(=O)CC(C)C(=O)O", "OCC(F)CCO"], ["polyester"])
     expected = ["*C(=O)CC(C)C(=O)OCC(F)CCO*", "*C(=O)CC(C)C(=O)OCCC(F)CO*"]
@@ -110,7 +165,15 @@ def test_a_cis_epoxide_opens_trans():
         ("O=C1CCCO1", "too little strain"),
         ("CCO", "only one hydroxyl"),
         ("O", "no reactive group"),
-        (HMDA, "no partner"),
+        (HMDA, "no partner for it: as a diamine, it needs a diacid"),
+        ("Nc1ccccc1", "only one amine"),
+        ("NCCO", "only one"),
+        ("Nc1ccccc1N", "neighbouring amines would close a ring"),
+        ("OC(=O)CC(=O)O", "loses carbon dioxide"),
+        ("OCC(N)CO", "its amine group would compete"),
+        ("Fc1ccc(F)cc1", "nothing activates"),
+        ("ClC(Cl)=O", "takes for granted"),
+        ("[Na+].[Na+].[O-]C(=O)CCCCC(=O)[O-]", "not its salt"),
         ("C(O)CCCO", "the same monomer as OCCCCO"),
         ("C=CC.OCCO", "mixture"),
         ("C=C(", "not a valid SMILES"),
@@ -123,6 +186,12 @@ def test_unused_monomers_have_a_reason(monomer, reason):
     assert list(library.unused) == [monomer]
     assert reason in library.unused[monomer]
     assert [candidate.reaction for candidate in library] == ["polycarbonate"]
+
+
+def test_a_monomer_whose_reaction_was_not_chosen_is_told_so():
+    unused = Library([TPA, GLYCOL, "C=Cc1ccccc1", HMDA], ["polyester"]).unused
+    assert unused["C=Cc1ccccc1"] == "its reaction was not chosen: it needs vinyl"
+    assert "not chosen: it needs polyamide" in unused[HMDA]
 
 
 def test_an_unknown_reaction_lists_the_known():
