@@ -20,6 +20,7 @@ _FLEETING = (
     "[NX3H1;!$(NC=O)]([CX4])[CX3;!$(C=C[$(C=O),$(C#N)])]=[CX3]",
     # Gem-diols, hemiacetals, aminals and their kin.
     "[OX2H1,SX2H1,NX3H2,$([NX3H1;!$(NC=O)])][CX4;!R][OX2,SX2,NX3,F,Cl,Br,I;!$(NC=O)]",
+    "[NX3H2][CX4;!R][NX3]",
     "[OX2H1,SX2H1,NX3H2][CX4;R][OX2H1,NX3H2,F,Cl,Br,I]",
     "[OX2H1,SX2H1,NX3H2][CX2]",  # ynols and ynamines
     "[OX2H1]C(=[O,S])[#7,#8,#16]",  # carbamic and carbonic acids

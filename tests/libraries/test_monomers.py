@@ -38,7 +38,7 @@ def ids(texts):
 
 @pytest.mark.parametrize(("reaction", "monomers", "polymer"), NAMED.values(), ids=NAMED)
 def test_named_polymers(reaction, monomers, polymer):
-    (candidate,) = Library(monomers, [reaction])
+    (candidate,) = polymers_of(monomers, [reaction])
     assert ids([candidate.smiles]) == ids([polymer])
     assert candidate.reaction == reaction
     assert {candidate.monomer_1, candidate.monomer_2} - {None} == set(monomers)
@@ -49,7 +49,7 @@ def test_named_polymers(reaction, monomers, polymer):
 def test_a_monomers_spelling_does_not_matter(named, seed):
     reaction, monomers, polymer = named
     respelled = [Chem.MolToRandomSmilesVect(Chem.MolFromSmiles(m), 1, seed)[0] for m in monomers]
-    assert ids(c.smiles for c in Library(respelled, [reaction])) == ids([polymer])
+    assert ids(c.smiles for c in polymers_of(respelled, [reaction])) == ids([polymer])
 
 
 def test_the_known_dielectrics_come_from_their_monomers():

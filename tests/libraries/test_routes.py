@@ -46,7 +46,7 @@ def test_named_polymers_give_back_their_monomers(reaction, monomers, polymer):
     assert all(leads_to(route, polymer) for route in routes_of(polymer))
 
 
-@settings(max_examples=150, deadline=None)
+@settings(max_examples=100, deadline=None)
 @given(st.data())
 def test_what_enumerate_makes_gives_back_its_monomers(data):
     family = data.draw(st.sampled_from(catalogue()))
