@@ -2,7 +2,7 @@
 
 python benchmarks/routes.py [POLYMERS]
 
-POLYMERS is the most to sample from each set; by default every polymer is used.
+POLYMERS is the number to sample from each library, by default 2,000. The Tg set is used whole.
 """
 
 import random
@@ -22,8 +22,8 @@ from polylib.storage.public.datasets import locate
 from polylib.storage.reading.tables import open_table
 
 
-def sampled(items: list, most: int | None) -> list:
-    return random.Random(0).sample(items, min(most or len(items), len(items)))
+def sampled(items: list, most: int) -> list:
+    return random.Random(0).sample(items, min(most, len(items)))
 
 
 def gives_back(route: Route, made: Candidate) -> bool:
@@ -40,7 +40,7 @@ def gives_back(route: Route, made: Candidate) -> bool:
     return found == set(monomers)
 
 
-def recovery(name: str, monomers: list[str], most: int | None) -> None:
+def recovery(name: str, monomers: list[str], most: int) -> None:
     library = list(Library(monomers))
     used = dict.fromkeys(monomer for made in library for monomer in made[2:] if monomer)
     polymers, stock = sampled(library, most), Stock(used)
@@ -60,18 +60,18 @@ def recovery(name: str, monomers: list[str], most: int | None) -> None:
         print(f"  monomers recovered {label}: {sum(hits) / len(hits):.2%}; missed {dict(missed)}")
 
 
-def coverage(most: int | None) -> None:
+def coverage() -> None:
     table = open_table(locate("tg"), "PSMILES")
     polymers = identify(table.read().cells[table.structure].to_pylist())
     ids = dict(
         zip(polymers.psmiles.drop_null().to_pylist(), polymers.ids.drop_null().to_pylist(), strict=True)
     )
-    units = sampled(list(ids), most)
+    units = list(ids)
     start = time.process_time()
     routes = {unit: routes_of(unit) for unit in units}
     each = (time.process_time() - start) / len(units)
     best = [found[0] for found in routes.values() if found]
-    print(f"Tg set: {len(units):,} of {len(ids):,} polymers, {each * 1e3:.1f} ms each")
+    print(f"Tg set: {len(units):,} distinct polymers, {each * 1e3:.1f} ms each")
     print(f"  with a route: {len(best) / len(units):.1%}")
     print(f"  with one from the catalogue: {sum(route.in_catalogue for route in best) / len(units):.1%}")
     print(f"  best routes: {dict(Counter(route.reaction for route in best).most_common())}")
@@ -84,11 +84,12 @@ def coverage(most: int | None) -> None:
 
 
 def main() -> None:
-    most = int(sys.argv[1]) if len(sys.argv) > 1 else None
+    most = int(sys.argv[1]) if len(sys.argv) > 1 else 2_000
     start = time.process_time()
     library = catalogue_library()
-    print(f"The catalogue's library: {len(library):,} polymers in {time.process_time() - start:.1f} s")
-    units = sampled(library["smiles"].to_pylist(), 2_000)
+    print(f"The catalogue's library: {len(library):,} rows in {time.process_time() - start:.1f} s")
+    print(f"  {len(identify(library['smiles'].to_pylist()).ids.unique()):,} distinct polymers")
+    units = sampled(library["smiles"].to_pylist(), most)
     start = time.process_time()
     routed = sum(map(has_route, units))
     each = (time.process_time() - start) / len(units)
@@ -96,7 +97,7 @@ def main() -> None:
     recovery("The catalogue", [monomer.smiles for monomer in all_monomers()], most)
     table = open_table(locate("smipoly-monomers"), kind="monomer")
     recovery("SMiPoly's monomers", table.read().cells[table.structure].to_pylist(), most)
-    coverage(most)
+    coverage()
 
 
 if __name__ == "__main__":

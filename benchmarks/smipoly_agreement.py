@@ -9,7 +9,7 @@ import pandas as pd
 
 from polylib.identity.polymers import identify
 from polylib.libraries.monomers import Library
-from polylib.libraries.reactions import ALTERNATING, REACTIONS
+from polylib.libraries.reactions import ALL_REACTIONS
 from polylib.storage.public.datasets import locate
 from polylib.storage.reading.tables import open_table
 
@@ -30,11 +30,11 @@ def overlap(polymers: pd.DataFrame, by: str, others: pd.DataFrame) -> pd.DataFra
 def main() -> None:
     table = open_table(locate("smipoly-monomers"), kind="monomer")
     monomers = table.read().cells[table.structure].to_pylist()
-    start = time.perf_counter()
-    library = Library(monomers, [*REACTIONS, ALTERNATING])
-    prepared = time.perf_counter()
+    start = time.process_time()
+    library = Library(monomers, ALL_REACTIONS)
+    prepared = time.process_time()
     candidates = list(library)
-    each = (time.perf_counter() - prepared) / len(candidates)
+    each = (time.process_time() - prepared) / len(candidates)
     print(f"{len(monomers):,} monomers prepared in {prepared - start:.1f} s; {len(library.unused)} unused")
     print(f"{len(candidates):,} candidates at {each * 1e6:.1f} µs each")
     ours = with_ids(pd.DataFrame(candidates), "smiles")

@@ -9,13 +9,14 @@ from polylib.libraries.monomers import Candidate, Library
 def catalogue_library() -> pa.Table:
     """Each polymer with its ``smiles``, its ``reaction``, and each monomer's SMILES and name.
 
-    A polymer is listed once for an acid, its chloride and its ester, and in only one of its tautomers, so
-    that a shortlist does not show it several times.
+    One material has one row, so that a shortlist does not show it several times: one for an acid, its
+    chloride and its ester, one for all tautomers, and one for the two chains of two unsymmetric monomers.
     """
     names = {monomer.smiles: monomer.name for monomer in all_monomers()}
     polymers: dict[str, Candidate] = {}
     for family in Library(names, tautomers=False).families:
-        for polymer in family:
+        for index in family.indices():
+            polymer = family.polymers(*index)[0]
             polymers.setdefault(polymer.smiles, polymer)
     columns = dict(zip(Candidate._fields, zip(*polymers.values(), strict=True), strict=True))
     for monomer in ("monomer_1", "monomer_2"):

@@ -48,8 +48,8 @@ ORTHO_DIAMINE = Obstacle(
     "[$([NX3;!H0]c:c[NH2]),$([NH2]c:[c;R2]:c[NH2])]", "its neighbouring amines would close a ring"
 )
 CHELATING_DIAMINE = Obstacle(
-    "[$([NX3;!H0;!R]C[C][NX3;!H0]),$([NX3;!H0][C;!R]C[C;!R][NX3;!H0]),$([NH2]c:c[OH,SH])]",
-    "its neighbouring groups would close a ring",
+    "[$([NX3;!H0;!R]C[C][NX3;!H0]),$([NX3;!H0][C;!R]C[C;!R][NX3;!H0])]",
+    ORTHO_DIAMINE.reason,
 )
 # Fumaric acid holds its carboxyls apart, and maleic acid does not.
 IMIDE_FORMER = Obstacle(
@@ -88,3 +88,4 @@ THIIRANE = Obstacle("S1CC1", "a thiirane does not take up carbon dioxide")
 ORTHO_HALOPHENOL = Obstacle("[OH]c:c[F,Cl]", "its neighbouring halogen and hydroxyl would close a ring")
 SECOND_PHENOL = Obstacle("[OH]c.[OH]c", "its second phenol group would compete")
 PERFLUOROANILINE = Obstacle("[NH2]c(:cF):cF", "fluorines on both sides leave its amine too weak")
+AMINOPHENOL = Obstacle("[NH2]c:c[OH,SH]", "the hydroxyl or thiol beside its amine would close a ring")

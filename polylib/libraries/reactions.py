@@ -40,7 +40,8 @@ _ANY_DIAMINE = Role(
     obstacles=(*ELECTROPHILES, obstacles.ORTHO_DIAMINE, obstacles.PERFLUOROANILINE),
 )
 _DIAMINE = _narrowed(_ANY_DIAMINE, ACID)
-_OPEN_DIAMINE = _narrowed(_DIAMINE, obstacles.CHELATING_DIAMINE)
+_UREA_DIAMINE = _narrowed(_DIAMINE, obstacles.AMINOPHENOL)
+_OPEN_DIAMINE = _narrowed(_UREA_DIAMINE, obstacles.CHELATING_DIAMINE)
 _PRIMARY_DIAMINE = Role(
     "a primary diamine",
     _twice(groups.AMINE_CARBON),
@@ -144,10 +145,10 @@ REACTIONS = {
     "polythiourea": Reaction(
         pairs=(
             (Role("thiourea or thiophosgene", openings=groups.THIOCARBONYLS), _OPEN_DIAMINE),
-            (_DIISOTHIOCYANATE, _ANY_DIAMINE),
+            (_DIISOTHIOCYANATE, _UREA_DIAMINE),
         )
     ),
-    "polyurea": Reaction(pairs=((_DIISOCYANATE, _ANY_DIAMINE), (_DIISOTHIOCYANATE, _ANY_DIAMINE))),
+    "polyurea": Reaction(pairs=((_DIISOCYANATE, _UREA_DIAMINE), (_DIISOTHIOCYANATE, _UREA_DIAMINE))),
     "polycarbonate": Reaction(
         alone=(_OPEN_DIOL,),
         link="*C(=O)*",  # from phosgene or a carbonate

@@ -170,4 +170,6 @@ def pattern(smarts: str) -> Chem.Mol:
 
 @cache
 def _reaction(smarts: str) -> rdChemReactions.ChemicalReaction:
-    return rdChemReactions.ReactionFromSmarts(smarts)
+    reaction = rdChemReactions.ReactionFromSmarts(smarts)
+    reaction.Initialize()  # here, and not on first use, since threads share it
+    return reaction

@@ -93,6 +93,8 @@ def test_a_benzimidazole_comes_in_each_tautomer_or_in_one():
         [TPA, "Nc1ccccc1N"],
         [PMDA, "Nc1ccccc1N"],
         ["ClC(Cl)=S", "NCCN"],
+        ["O=C=NCCCCCCN=C=O", "Nc1cc(N)c(O)cc1O"],
+        ["O=C=NCCCCCCN=C=O", "Nc1cc(N)cc(c1)C(=O)O"],
         [DFBP, "OCCCCO"],
         ["Fc1ccc(F)cc1", BPA],
         ["O=C(c1cccc(F)c1)c1cccc(F)c1", BPA],
