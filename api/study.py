@@ -12,8 +12,9 @@ from typing import Any
 import pandas as pd
 import pyarrow.compute as pc
 
-from polylib.api.arguments import Names, StoreLocation, Structures, is_table, listed, structure_batches
+from polylib.api.arguments import Names, StoreLocation, Structures, is_table, listed
 from polylib.api.builtin import labels_of
+from polylib.api.inputs import input_batches
 from polylib.api.targets import TrainingRequest, read_labels
 from polylib.errors import PolyscreenError
 from polylib.models.builtin.definitions import FREQUENCY_STUDY
@@ -194,7 +195,7 @@ def _of_spectra(
     protocol = replace(spectral.QUICK if quick else spectral.Protocol(), seed=seed)
     texts = None
     if pool is not None:
-        texts = [text for batch in structure_batches(pool, None) for text in batch]
+        texts = [text for batch in input_batches(pool, None) for text in batch.texts]
     elif local_copy("smipoly"):
         cells = open_table(locate("smipoly")).read().cells
         texts = cells.filter(pc.field("polymer_class") != "polyolefin")["polym"].to_pylist()

@@ -40,6 +40,7 @@ class TrainingRequest:
     unit: Names = ()
     column: str | None = None
     encoding: str | None = None
+    reaction: Names = ()
     where: Names = ()
     condition: Names = ()
     frequency_column: str | None = None
@@ -96,7 +97,7 @@ class TrainingRequest:
         return ModelOptions(self.features, self.estimator, self.seed, self.members)
 
     def open(self) -> Table:
-        return open_table(self.data, self.column, encoding=self.encoding)
+        return open_table(self.data, self.column, encoding=self.encoding, reaction=self.reaction)
 
     def lender(self, store: Store) -> Model | None:
         return load_properties(store, [self.like])[0] if self.like else None

@@ -46,6 +46,7 @@ def train(
         unit: For each target. Labels in another unit are converted to it.
         column: The column of structures, if it is not found by its content.
         encoding: Of a text file, such as ``cp1252``.
+        reaction: For a table of monomers, the reactions to choose from where more than one fits.
         where: Rules that a row must meet, such as ``"method=DSC"``.
         condition: Columns that the property depends on, such as a humidity. A temperature or a frequency
             along which a polymer's labels change is found without this.

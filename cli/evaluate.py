@@ -10,6 +10,7 @@ from polylib.cli.options import (
     encoding_option,
     engine_options,
     format_option,
+    reaction_option,
     store_option,
     training_options,
 )
@@ -20,6 +21,7 @@ from polylib.cli.options import (
 @training_options()
 @column_option
 @encoding_option
+@reaction_option
 @click.option(
     "--folds", type=click.IntRange(min=2), default=5, show_default=True, metavar="K", help="Outer folds."
 )

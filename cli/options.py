@@ -49,6 +49,12 @@ encoding_option = click.option(
     metavar="NAME",
     help="Of a text file, such as cp1252 or shift_jis.  [default: found by its content]",
 )
+reaction_option = click.option(
+    "--reaction",
+    multiple=True,
+    metavar="NAME",
+    help="For a table of monomers, such as polyimide. Repeatable.  [default: the one that fits each row]",
+)
 engine_options = _together(
     click.option(
         "--workers", type=click.IntRange(min=1), metavar="N", help="Local processes.  [default: one a core]"

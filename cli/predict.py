@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING
 import click
 
 from polylib.cli.conditions import at_option
-from polylib.cli.options import column_option, encoding_option, format_option, output_option, store_option
+from polylib.cli.options import (
+    column_option,
+    encoding_option,
+    format_option,
+    output_option,
+    reaction_option,
+    store_option,
+)
 from polylib.errors import PolyscreenError
 
 if TYPE_CHECKING:
@@ -29,8 +36,10 @@ if TYPE_CHECKING:
     help="As 1e3 or '1 kHz'. Repeatable.  [default: 100]",
 )
 @at_option
+@click.option("--wide", is_flag=True, help="One row for each structure, with columns for each property.")
 @column_option
 @encoding_option
+@reaction_option
 @store_option
 @output_option
 @format_option
@@ -40,15 +49,18 @@ def command(
     properties: tuple[str, ...],
     frequencies: tuple[str, ...],
     at: dict[str, list[str]],
+    wide: bool,
     column: str | None,
     encoding: str | None,
+    reaction: tuple[str, ...],
     store: str | None,
     output: Path | None,
     format: str,
 ) -> None:
     """Predict properties, each with a 95% interval.
 
-    A STRUCTURE is a SMILES with two * ends, in quotes, or a block sequence such as CH2-CO-NH-CS.
+    A STRUCTURE is a SMILES with two * ends, in quotes, a name such as Kapton, or a block sequence such as
+    CH2-CO-NH-CS.
     Every combination of the settings in --at and --frequency is predicted.
     """
     import pyarrow as pa
@@ -62,16 +74,25 @@ def command(
     deliver = destination(output, format, [file] if file else [], Store(store))
     source = (file if file == "-" else Path(file)) if file else structures
     batches = prediction_batches(
-        source, properties, frequencies, at=at, column=column, encoding=encoding, store=store
+        source,
+        properties,
+        frequencies,
+        at=at,
+        wide=wide,
+        column=column,
+        encoding=encoding,
+        reaction=reaction,
+        store=store,
     )
     if file:
         deliver(batches)
         return
     tables = list(batches)
-    if all(table["value"].null_count == len(table) for table in tables):
+    if all(table["polymer_id"].null_count == len(table) for table in tables):
         raise PolyscreenError(f"{structures[0][:200]!r}: {tables[0]['reason'][0].as_py()}.")
     if format == "table" and not output and all(table["reason"].null_count == len(table) for table in tables):
-        tables = [_for_reading(pa.concat_tables(tables), Store(store))]
+        whole = pa.concat_tables(tables)
+        tables = [whole.drop_columns("reason") if wide else _for_reading(whole, Store(store))]
     deliver(tables)
 
 

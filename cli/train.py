@@ -10,6 +10,7 @@ from polylib.cli.options import (
     engine_options,
     format_option,
     name_option,
+    reaction_option,
     store_option,
     training_options,
 )
@@ -29,6 +30,7 @@ _SHOWN = (
 @training_options()
 @column_option
 @encoding_option
+@reaction_option
 @click.option("--members", type=int, default=32, show_default=True, help="Of the bootstrap ensemble.")
 @engine_options
 @store_option

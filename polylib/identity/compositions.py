@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from polylib.errors import PolyscreenError
+from polylib.identity.reasons import BLEND
 
 RANDOM, BLOCK, ALTERNATING = SEQUENCES = ("random", "block", "alternating")
 MAX_UNITS = 32
@@ -31,7 +32,7 @@ def is_composition(text: str) -> bool:
 
 def read_composition(text: str) -> Composition:
     written, _, rest = text.partition("|")
-    units = _units(written)
+    units = units_in(written)
     return Composition(units, *_amounts(rest, len(units)))
 
 
@@ -46,7 +47,7 @@ def composition_text(units: Iterable[str], fractions: Iterable[float], sequence:
 
 
 @lru_cache(maxsize=2**12)
-def _units(written: str) -> tuple[str, ...]:
+def units_in(written: str) -> tuple[str, ...]:
     """A piece without a * is a counter-ion of the unit before it, or of the first."""
     units, loose = list[str](), ""
     for piece in map(str.strip, written.split(".")):
@@ -88,7 +89,7 @@ def _sequence(word: str) -> str:
     if word in SEQUENCES:
         return word
     if word == "blend":
-        raise PolyscreenError("a blend: mixtures of separate polymers are not modelled")
+        raise PolyscreenError(BLEND)
     raise PolyscreenError(
         f"{word[:30]!r} is not a sequence that is modelled: they are {', '.join(SEQUENCES)}"
     )

@@ -26,8 +26,6 @@ def parse(smiles: str) -> Chem.Mol:
     # RDKit stops at a line break without a word. Joining the lines would be a guess: the next may be a name.
     molecule = Chem.MolFromSmiles(smiles, _PARSER) if smiles.isascii() and "\n" not in smiles else None
     if molecule is None:
-        if "{" in smiles and "}" in smiles:
-            raise PolyscreenError(reasons.BIGSMILES)
         raise PolyscreenError(reasons.WHITE_SPACE if ends and len(smiles.split()) > 1 else reasons.SYNTAX)
     if ends != 2:
         raise PolyscreenError(reasons.MANY_ENDS if ends > 2 else (reasons.MOLECULE, reasons.ONE_END)[ends])

@@ -9,14 +9,14 @@ MAX_MARKED_RING, MAX_MARKS_WITH_LARGER_RING = 200, 50
 
 EMPTY = "no structure: the cell is empty"
 TOO_LONG = f"too large: more than {MAX_CHARACTERS:,} characters"
-BIGSMILES = "BigSMILES is not read: write one repeat unit with two * ends"
-SYNTAX = "neither valid SMILES nor a block sequence"
+SYNTAX = "neither valid SMILES nor a block sequence, and not the name of a known polymer"
 WHITE_SPACE = "a line break or a space inside the SMILES: write it in one piece, with nothing after it"
 MOLECULE = "a plain molecule: mark the two ends of the repeat unit with *"
 ONE_END = "only one * end: a linear repeat unit has two"
 MANY_ENDS = "more than two * ends: a branched, ladder or network polymer, not a linear chain"
 VALENCE = "impossible valence: an atom has more bonds than its element allows"
 AROMATICITY = "impossible aromatic system: its double bonds cannot be placed (is an [nH] missing?)"
+BLEND = "a blend: mixtures of separate polymers are not modelled"
 CRASH = "this structure crashed or hung the worker that processed it"
 
 # Kernels cannot return text, so they return one of these codes.

@@ -1,8 +1,77 @@
-"""From any notation that is read to the plain one."""
+"""From any notation that is read to the plain one: SMILES with two * ends, or a copolymer of such units."""
 
+import re
+
+from polylib.errors import PolyscreenError
 from polylib.libraries.blocks import as_smiles
+from polylib.notations.bigsmiles import from_bigsmiles
+from polylib.notations.chemprop import from_chemprop
+from polylib.notations.curly import REPEAT_MARK, from_curly
+from polylib.notations.names import from_name, is_name
+from polylib.notations.placeholders import with_star_ends
+from polylib.notations.refusals import raise_refusal
+
+# After its SMILES, CXSMILES has fields between two bars. None begins with a number, as a fraction does.
+CXSMILES_FIELDS = r"\|(?:[$(]|[A-Za-z&^]\w*:|[rf]\b)[^|\t]*\|"
+_CXSMILES = re.compile(rf"([^\s|]+)\s*({CXSMILES_FIELDS})(.*)", re.DOTALL)
+_LIST_SEPARATOR = re.compile(r"\s*[,;]\s*|\s[+/]\s")
+_DOT_OUTSIDE_BRACES = re.compile(r"\.(?![^{}]*\})")
+_NUMBER = r"\d+(?:\.\d+)?"
+_RATIO = re.compile(rf"{_NUMBER}(?:\s*[:/]\s*{_NUMBER})+")
 
 
 def plain_notation(text: str) -> str:
-    """The text as SMILES with two * ends."""
-    return as_smiles(text)
+    """The text as `identify` parses it. What cannot be honoured raises an error with the reason.
+
+    Text in no known notation is returned as it is, for the SMILES parser to say what is wrong with it.
+    """
+    text = text.strip()
+    if "*" in text and "|" not in text and "{" not in text and "," not in text and " " not in text:
+        return with_star_ends(text) if "[" in text else text
+    if "|" not in text:
+        return _plain_units(text)
+    raise_refusal(text)
+    if found := _CXSMILES.fullmatch(text):
+        from polylib.notations.brackets import from_cxsmiles  # RDKit, which reading a table does not need
+
+        return from_cxsmiles(found[1], found[2]) + found[3]
+    written, *fields = map(str.strip, text.split("|"))
+    if fields[-1].startswith("<"):
+        return from_chemprop(written, fields[:-1], fields[-1])
+    if shares := ratio_shares(fields[0]):
+        fields[:1] = (f"{share:.6g}" for share in shares)
+    return "|".join([_plain_units(written), *fields])
+
+
+def ratio_shares(text: str) -> list[float]:
+    """The fractions that a ratio such as ``70:30`` or ``3/1`` stands for; none for any other text."""
+    parts = [float(part) for part in re.findall(_NUMBER, text)] if _RATIO.fullmatch(text) else []
+    return [part / sum(parts) for part in parts] if any(parts) else []
+
+
+def _plain_units(text: str) -> str:
+    """One unit, or several with dots between them. Each may have a notation of its own."""
+    if "*" in text and "{" not in text:
+        listed = _LIST_SEPARATOR.split(text)
+        if all(part.count("*") >= 2 for part in listed):
+            text = ".".join(listed)
+    if "." not in text or is_name(text):  # as "nylon 6.6" is
+        return _plain_unit(text)
+    return ".".join(_plain_unit(piece.strip()) for piece in _DOT_OUTSIDE_BRACES.split(text))
+
+
+def _plain_unit(text: str) -> str:
+    if "{" in text:
+        if REPEAT_MARK.search(text):
+            return from_curly(text)
+        if "poly" not in text.lower():
+            return with_star_ends(from_bigsmiles(text))
+    if "*" in (text := with_star_ends(text)):
+        return text
+    try:
+        unit = as_smiles(text)
+    except PolyscreenError:
+        if not is_name(text):
+            raise
+        unit = text
+    return unit if "*" in unit else from_name(text)

@@ -1,6 +1,6 @@
 """Columns of text: stripped, with nothing as null."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
 import numpy as np
@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 Row = list[str]
 Columns = list[pa.Array]
+Stream = Callable[[], Iterator[Columns]]  # reads a table from its start, a batch at a time
 _BATCH_CELLS = 1 << 20
 
 

@@ -16,24 +16,25 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from polylib.errors import PolyscreenError
+from polylib.notations.plain import CXSMILES_FIELDS
 from polylib.storage.reading.columns import Columns, Row, batch_rows, strings, transposed
-from polylib.storage.reading.files import File, undecodable
-from polylib.storage.reading.looks import IN_LINE, STRUCTURE, Kind, squashed
+from polylib.storage.reading.files import File
+from polylib.storage.reading.looks import HOLDS, Kind
 
 MAX_ROW_LENGTH = 16_000_000  # characters
 SPACES = " "  # as a delimiter: any run of spaces and tabs, as in a .smi file
-_DELIMITERS = (",", "\t", ";", "|", SPACES)
 _BLOCK = 1 << 20  # characters
 _CELL_LINES = 200  # a quote still open after this many lines is a stray one
-_SAMPLE_LINES = 200
 _QUOTED = r'("(?:[^"]++|"")*+")'
+# These spaces lie within a structure: before the fields of CXSMILES, and in "70 mol%".
+_SPACED_CELL = re.compile(rf"\S+(?: {CXSMILES_FIELDS}|(?:(?<=\d) (?:mol|wt)%\S*)*)")
 _QUOTED_OR_BLANK = re.compile(rf"(?<!\S){_QUOTED}|\s+")
 
 # The limits above apply in place of this one, which is 131,072 characters a cell by default.
 csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
 
 
-class _Lines:
+class Lines:
     """Whole lines of a text stream, with a limit on their length."""
 
     def __init__(self, stream: IO[str], name: str) -> None:
@@ -63,14 +64,14 @@ class Delimited:
 
     def rows(self) -> Iterator[Row]:
         with self.file.text() as stream:
-            lines = _Lines(stream, self.file.name)
+            lines = Lines(stream, self.file.name)
             while block := lines.read(1 << 16):
                 yield from self._records(block, lines)
 
     def columns(self, skip: int, width: int) -> Iterator[Columns]:
         """Every row after the first ``skip``, empty ones included."""
         with self.file.text() as stream:
-            lines = _Lines(stream, self.file.name)
+            lines = Lines(stream, self.file.name)
             while skip and (line := lines.read(0)):
                 rows = list(self._records(line, lines))
                 yield from transposed(rows[skip:], width, self.delimiter)
@@ -94,9 +95,9 @@ class Delimited:
         if count > 64 * batch_rows(width):  # padding that many short rows would fill the memory
             return None
         if self.delimiter == SPACES:
-            if quoted:
+            if quoted or _has_spaced_cells(block):
                 return None
-            cells = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(_split(block)), max_splits=width - 1)
+            cells = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(lines_of(block)), max_splits=width - 1)
             padded = pc.list_slice(cells, 0, width, return_fixed_size_list=True)
             return [pc.list_flatten(pc.list_slice(padded, i, i + 1)) for i in range(width)]
         if quoted and (f'{self.delimiter} "' in block or '\n "' in block or block.startswith(' "')):
@@ -116,7 +117,7 @@ class Delimited:
             return None
         return [column.combine_chunks()[:count] for column in table.columns]
 
-    def _records(self, block: str, lines: _Lines) -> Iterator[Row]:
+    def _records(self, block: str, lines: Lines) -> Iterator[Row]:
         waiting = deque(block[:-1].split("\n"))
         while waiting:
             line = waiting.popleft()
@@ -125,7 +126,7 @@ class Delimited:
             except csv.Error:
                 yield from map(self.split, self._continued(line, waiting, lines))
 
-    def _continued(self, line: str, waiting: deque[str], lines: _Lines) -> list[str]:
+    def _continued(self, line: str, waiting: deque[str], lines: Lines) -> list[str]:
         """One row, if an open quote closes properly and swallows no other structure; else a row a line."""
         taken = [line]
 
@@ -153,7 +154,9 @@ class Delimited:
 
     def _strictly_split(self, record: str) -> Row:
         if '"' not in record:
-            return record.split() if self.delimiter == SPACES else record.split(self.delimiter)
+            if self.delimiter != SPACES:
+                return record.split(self.delimiter)
+            return _SPACED_CELL.findall(record) if _has_spaced_cells(record) else record.split()
         if '" ' in record and self.delimiter != SPACES:
             record = self._sure_padding.sub('"', record)
         return next(self._reader([record], padded=' "' in record))
@@ -164,7 +167,7 @@ class Delimited:
         return csv.reader(texts, delimiter=self.delimiter, skipinitialspace=padded, strict=True)
 
     def _holds_structure(self, line: str) -> bool:
-        return any(STRUCTURE[self.kind].fullmatch(cell.strip(' "')) for cell in self.split(line))
+        return any(HOLDS[self.kind](cell.strip(' "')) for cell in self.split(line))
 
     @cached_property
     def _padding(self) -> re.Pattern[str]:
@@ -184,6 +187,10 @@ class Delimited:
         return re.compile(f'(?<!{text})(?:{padding}{_QUOTED}{padding}(?!{text})|({padding}"{text}*+))')
 
 
+def _has_spaced_cells(text: str) -> bool:
+    return "|" in text and (" |" in text or "%|" in text)
+
+
 def _properly_quoted(cell: re.Match[str]) -> str:
     return cell[1] or '"{}"'.format(cell[2].replace('"', '""'))
 
@@ -195,26 +202,5 @@ def _with_plain_spaces(text: str) -> str:
     return _QUOTED_OR_BLANK.sub(lambda match: match[1] or " ", text.strip())
 
 
-def _split(block: str) -> pa.Array:
+def lines_of(block: str) -> pa.Array:
     return pc.split_pattern(strings([block[:-1]]), "\n").values
-
-
-def open_delimited(file: File, kind: Kind, column: str | None) -> Delimited:
-    """Choose the delimiter that sets the most structures free; failing that, the named column's header."""
-    top: list[str] = []
-    sample: list[str] = []
-    with file.text() as stream:
-        lines = _Lines(stream, file.name)
-        while len(sample) < _SAMPLE_LINES and (block := lines.read(1 << 17)):
-            found = _split(block)
-            top = top or found[:_SAMPLE_LINES].to_pylist()
-            found = found.filter(pc.match_substring_regex(found, IN_LINE[kind]))
-            sample += found[:_SAMPLE_LINES].to_pylist()
-    if not sample and any("\0" in line for line in top):
-        raise undecodable(file, "it holds zero bytes")
-
-    def merit(text: Delimited) -> tuple[int, bool]:
-        named = column and any(squashed(column) in map(squashed, text.split(line)) for line in top)
-        return sum(map(text._holds_structure, sample)), bool(named)
-
-    return max((Delimited(file, delimiter, kind) for delimiter in _DELIMITERS), key=merit)

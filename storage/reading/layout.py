@@ -2,19 +2,30 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from functools import cache
+from itertools import chain, islice, takewhile
 
 from polylib.errors import PolyscreenError
-from polylib.libraries.blocks import as_smiles
 from polylib.storage.reading.columns import Row
 from polylib.storage.reading.headers import HeaderRows, Heading, headings
-from polylib.storage.reading.looks import CHEMISTRY, STRUCTURE, Kind, is_structure_header, squashed
+from polylib.storage.reading.looks import (
+    CHEMISTRY,
+    HOLDS,
+    IS_NAME,
+    Kind,
+    is_name_header,
+    is_structure_header,
+    squashed,
+)
+from polylib.storage.reading.unit_headers import unit_header
 
 MAX_COLUMNS = 16_384  # as in Excel
 SAMPLE_ROWS = 200
 _TOP_ROWS = 1_000
+_MOST_NAME_COLUMNS = 200  # looking a name up is slow, and nobody puts it further to the right
+_NO_VALUE = re.compile(r"(?i)n\W?[ad]\.?|nan|none|null|unknown|missing|tbd|not \w+|inf")
 _NUMBER = re.compile(r"[-+−]?[\d.,]+(?:[eE][-+]?\d+)?")
 
 
@@ -26,10 +37,28 @@ class Layout:
 
 
 def sample_of(rows: Iterable[Row], kind: Kind) -> list[Row]:
-    """The first rows that hold a structure, however far down they are."""
-    looks = STRUCTURE[kind].fullmatch
+    """The first rows that hold a structure, however far down they are. Names count only near the top."""
     stripped = ([cell.strip() for cell in row] for row in rows)
-    return list(islice((row for row in stripped if any(map(looks, row))), SAMPLE_ROWS))
+    if kind != "substance":
+        return list(islice((row for row in stripped if any(map(HOLDS[kind], row))), SAMPLE_ROWS))
+    found = (row for row in islice(stripped, _TOP_ROWS) if any(map(HOLDS[kind], row[:_MOST_NAME_COLUMNS])))
+    sample = list(islice(found, SAMPLE_ROWS))
+    # A header may hold a name, such as PS for particle size.
+    return sample[1:] if len(sample) > 1 and _heads_numbers(sample[0], sample[1:]) else sample
+
+
+def _heads_substances(cell: str) -> bool:
+    return is_structure_header(cell) or is_name_header(cell) or unit_header(cell) is not None
+
+
+def _heads_numbers(row: Row, below: Sequence[Row]) -> bool:
+    """Whether a row has a label above each column of numbers, as no row of data has."""
+    cells = [row[place] for place in _numeric_places(below) if place < len(row) and row[place]]
+    return bool(cells) and all(cell[0].isalpha() and not _NO_VALUE.fullmatch(cell) for cell in cells)
+
+
+def _numeric_places(rows: Sequence[Row]) -> set[int]:
+    return {place for row in rows[:20] for place, cell in enumerate(row) if _NUMBER.fullmatch(cell)}
 
 
 def find_layout(rows: Iterable[Row], kind: Kind, column: str | None, *, smi: bool) -> Layout:
@@ -82,21 +111,32 @@ def _filled(row: Row) -> int:
 def _header_place(top: list[Row], sample: list[Row], kind: Kind, column: str | None, smi: bool) -> int | None:
     """Rows above the header are dropped, so in doubt a row is data: at worst it shows up as a reject."""
     places = _plausible(sample, kind)
-    above: list[Row] = []
-    for row in top:
-        if any(STRUCTURE[kind].fullmatch(row[place]) for place in places if place < len(row)):
-            break
-        above.append(row)
+
+    def is_named(row: Row) -> bool:
+        """Whether it is a row of data that gives a name, where a header might have the same letters."""
+        cells = [row[place] for place in places if place < len(row)]
+        return any(map(IS_NAME[kind], cells)) and not _heads_numbers(row, sample)
+
+    def is_data(row: Row) -> bool:
+        if kind == "substance":
+            return is_named(row)
+        return any(HOLDS[kind](row[place]) for place in places if place < len(row))
+
+    above = list(takewhile(lambda row: not is_data(row), top))
 
     def names_structures(row: Row) -> bool:
         if column and squashed(column) in map(squashed, row):
             return True
         cells = [row[place] for place in places if place < len(row)] if places else row
-        return any(map(is_structure_header, cells))
+        return any(map(_heads_substances if places else is_structure_header, cells))
+
+    def is_broken(row: Row) -> bool:
+        cells = [row[place] for place in places if place < len(row)]
+        return any(CHEMISTRY.fullmatch(cell) and not IS_NAME[kind](cell) for cell in cells)
 
     for place, row in enumerate(above):
-        if not names_structures(row) and any(CHEMISTRY.fullmatch(row[p]) for p in places if p < len(row)):
-            above = above[:place]  # a rejected structure: the data have begun
+        if not names_structures(row) and (is_broken(row) or is_named(row)):
+            above = above[:place]  # a name or a rejected structure: the data have begun
             break
     usual = min(map(_filled, sample), default=1)
     named = [place for place, row in enumerate(above) if names_structures(row)]
@@ -107,7 +147,7 @@ def _header_place(top: list[Row], sample: list[Row], kind: Kind, column: str | N
         return below if below in full else full[0]
     if smi:
         return named[0] if named else None
-    numeric = {p for row in sample[:20] for p, cell in enumerate(row) if _NUMBER.fullmatch(cell)}
+    numeric = _numeric_places(sample)
     worded = [p for p, row in enumerate(above) if 2 * _filled(row) >= usual and _is_labels(row, numeric)]
 
     def merit(place: int) -> tuple[int, bool]:
@@ -128,9 +168,18 @@ def _is_labels(row: Row, numeric: set[int]) -> bool:
 
 def _plausible(sample: Sequence[Row], kind: Kind) -> list[int]:
     """The columns that hold at least half as many structures as any other, fullest first."""
-    looks = STRUCTURE[kind].fullmatch
-    counts = Counter(place for row in sample for place, cell in enumerate(row) if looks(cell)).most_common()
-    return [place for place, count in counts if 2 * count >= counts[0][1]]
+    return fullest(counts_of(sample, HOLDS[kind]))
+
+
+def counts_of(sample: Sequence[Row], holds: Callable[[str], bool]) -> Counter[int]:
+    """How many cells of each column hold something."""
+    holds = cache(holds)
+    return Counter(place for row in sample for place, cell in enumerate(row) if holds(cell))
+
+
+def fullest(counts: Counter[int]) -> list[int]:
+    ranked = counts.most_common()
+    return [place for place, count in ranked if 2 * count >= ranked[0][1]]
 
 
 def unique_names(header: Row, name: str) -> list[str]:
@@ -150,49 +199,3 @@ def unique_names(header: Row, name: str) -> list[str]:
         taken.add(unique.casefold())
         names.append(unique)
     return names
-
-
-def structure_column(names: list[str], sample: list[Row], kind: Kind, name: str) -> str:
-    places = [place for place in _plausible(sample, kind) if place < len(names)]
-    if not places:
-        raise PolyscreenError(f"No row of {name} holds a {kind}. {_ADVICE[kind]}")
-    if kind == "polymer" and len(places) > 1:
-        places = [place for place in places if "monomer" not in names[place].lower()] or places
-    if len(places) > 1:
-        shared = [row for row in sample if len(row) > max(places)]
-        cells = [[row[place] for row in shared] for place in places]
-        if kind == "monomer" or not all(_same_polymers(cells[0], other) for other in cells[1:]):
-            choices = [names[place] for place in sorted(places)]
-            raise PolyscreenError(
-                f"Several columns of {name} hold {kind}s: {', '.join(map(repr, choices))}. "
-                f"Name one with --column, as in --column {choices[0]!r}."
-            )
-        # SMILES can spell what a later row's blocks cannot.
-        places = [max(places, key=lambda place: sum("*" in row[place] for row in shared))]
-    return names[places[0]]
-
-
-def _same_polymers(first: list[str], second: list[str]) -> bool:
-    looks = STRUCTURE["polymer"].fullmatch
-    pairs = [(a, b) for a, b in zip(first, second, strict=True) if looks(a) and looks(b)]
-    if pairs and all(_spelled(a) == _spelled(b) for a, b in pairs):
-        return True
-    from polylib.identity.polymers import identify  # slow to load, and seldom needed
-
-    ids = identify([text for pair in pairs for text in pair]).ids.to_pylist()
-    verdicts = {a == b for a, b in zip(ids[::2], ids[1::2], strict=True) if a and b}
-    return verdicts == {True}
-
-
-def _spelled(text: str) -> str:
-    try:
-        return as_smiles(text)
-    except PolyscreenError:
-        return text
-
-
-_ADVICE = {
-    "polymer": "Write each repeat unit as a SMILES with two * ends (*CC(*)Cl) or as a block sequence "
-    "(CH2-CO-NH-CS). To make polymers from a list of monomers, run: polyscreen enumerate --monomers FILE",
-    "monomer": "Write each monomer as a SMILES without * ends, such as C=Cc1ccccc1.",
-}

@@ -89,7 +89,7 @@ def read_measurements(
     cells, rows = batch.cells.filter(kept), batch.rows[kept]
     structures = identify(cells[table.structure].to_pylist())
     located = [_find_target(table, cells, target, selection) for target in targets]
-    in_use = {table.structure, *(column for columns, _ in located for column in columns)}
+    in_use = {table.structure, *table.composition, *(column for columns, _ in located for column in columns)}
     other_columns = [column for column in table.columns if column not in in_use]
 
     results = []
@@ -299,7 +299,9 @@ def _find_target(table: Table, cells: pa.Table, target: str, selection: Selectio
 
 def _naming_columns(table: Table, cells: pa.Table) -> list[str]:
     kinds = {
-        column: cells[column].unique().drop_null() for column in table.columns if column != table.structure
+        column: cells[column].unique().drop_null()
+        for column in table.columns
+        if column not in (table.structure, *table.composition)
     }
     return [
         column

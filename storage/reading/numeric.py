@@ -36,7 +36,8 @@ def unit_column(table: Table, column: str) -> str | None:
     stems = {
         other: _letters(found[1] or found[2] or "")
         for other in table.columns
-        if other not in (column, table.structure) and (found := UNIT_HEADER.fullmatch(other))
+        if other not in (column, table.structure, *table.composition)
+        and (found := UNIT_HEADER.fullmatch(other))
     }
     for other, stem in stems.items():
         shorter, longer = sorted((stem, name), key=len)

@@ -1,9 +1,9 @@
-"""The one reader of users' tables: CSV, TSV, .smi, workbooks, Parquet and DataFrames."""
+"""The one reader of users' tables: delimited text, workbooks, Parquet, JSON, SDF and DataFrames."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from pathlib import Path
@@ -16,18 +16,33 @@ from numpy.typing import NDArray
 
 from polylib.errors import PolyscreenError
 from polylib.properties.quantities import comma_columns, with_decimal_points
-from polylib.storage.reading.columns import Columns, Row, as_text, batch_rows, tidy
-from polylib.storage.reading.delimited import SPACES, open_delimited
+from polylib.storage.reading.columns import Columns, Row, Stream, as_text, batch_rows, tidy
+from polylib.storage.reading.delimited import SPACES
+from polylib.storage.reading.delimiters import open_delimited
 from polylib.storage.reading.files import File, check_encoding, find_file
 from polylib.storage.reading.headers import Heading, column_name, short_names
-from polylib.storage.reading.layout import Layout, find_layout, structure_column, typed_layout, unique_names
+from polylib.storage.reading.joining import Joiner
+from polylib.storage.reading.json_tables import is_json, open_json
+from polylib.storage.reading.layout import Layout, find_layout, typed_layout, unique_names
 from polylib.storage.reading.looks import Kind, squashed
+from polylib.storage.reading.molfiles import is_molfile, open_molfiles
+from polylib.storage.reading.parts import find_parts
+from polylib.storage.reading.structure_column import (
+    Sample,
+    note_columns,
+    structure_place,
+    watching_empty_columns,
+)
 
 if TYPE_CHECKING:
     import pandas
 
+    from polylib.storage.reading.workbooks import Sheet
+
 Source: TypeAlias = "str | Path | pandas.DataFrame"
-Stream = Callable[[], Iterator[Columns]]
+Opener = Callable[[Kind], tuple[Layout, Stream]]
+_JOINED = "structure"
+_START = 4096  # characters, by which a text's format is told
 _MOST_LISTED = 200  # columns in a message
 _PANDAS_BLANK = re.compile(r"^(Unnamed: \d+_level_\d+|nan)$")  # its labels for an empty header cell
 
@@ -53,6 +68,8 @@ class Table:
     _headings: list[Heading]
     _first_row: int
     _stream: Stream
+    composition: tuple[str, ...] = ()  # the columns that `structure` joins, if the table has no such column
+    reactions: tuple[str, ...] = ()  # as the user named them, for a table of monomers
 
     def find(self, name: str) -> str:
         """The column of this name, ignoring case and spacing.
@@ -83,29 +100,63 @@ class Table:
 
 
 def open_table(
-    source: Source, column: str | None = None, *, kind: Kind = "polymer", encoding: str | None = None
+    source: Source,
+    column: str | None = None,
+    *,
+    kind: Kind = "polymer",
+    encoding: str | None = None,
+    reaction: str | Iterable[str] | None = None,
 ) -> Table:
     """Find a table's format, header and structure column; ``column`` names the last.
 
     ``source`` is a DataFrame, a path, ``-`` for standard input, or ``book.xlsx#Sheet``. ``encoding`` applies
-    only to text, whose encoding is otherwise told from its start.
+    only to text, whose encoding is otherwise told from its start. ``reaction`` applies only to a table of
+    monomers. Where several columns make up a row's polymer, the table gains a column that joins them.
     """
     check_encoding(encoding)
+    reactions = _checked_reactions(reaction)
     if isinstance(source, str | Path):
         file = replace(find_file(source), encoding=encoding)
-        name, path = file.name, file.path
-        layout, stream = _open_file(file, kind, column)
+        name, path, open_as = file.name, file.path, _opener(file, column)
     else:
         name, path = "DataFrame", None
         if any(source.index.names):
             source = source.reset_index(allow_duplicates=True)
-        layout, stream = _open_typed(_frame_header(source), partial(_frame_columns, source), kind)
+        open_as = partial(_open_typed, _frame_header(source), partial(_frame_columns, source))
+    layout, stream = open_as(kind)
+    if not layout.sample and (by_name := open_as("substance"))[0].sample:
+        layout, stream = by_name
     names = unique_names([column_name(heading) for heading in layout.headings], name)
-    if column and names:
-        structure = _find(column, names, layout.headings, name)
-    else:
-        structure = structure_column(names, layout.sample, kind, name)
-    return Table(name, path, names, structure, encoding, layout.headings, layout.skip + 1, stream)
+    sample = Sample(name, names, [(row + [""] * len(names))[: len(names)] for row in layout.sample])
+    chosen = names.index(_find(column, names, layout.headings, name)) if column and names else None
+    table = partial(Table, name, path, encoding=encoding, _first_row=layout.skip + 1)
+    if kind == "polymer" and (parts := find_parts(sample, chosen, has_reaction=bool(reactions))):
+        joiner = Joiner(parts, sample, stream, reactions)
+        described = sorted({*parts.places, *parts.twins})
+        note_columns(sample, described)
+        names = unique_names([*names, _JOINED], name)
+        return table(
+            columns=names,
+            structure=names[-1],
+            composition=tuple(names[place] for place in described),
+            reactions=reactions,
+            _headings=[*layout.headings, (names[-1],)],
+            _stream=joiner.stream,
+        )
+    place = structure_place(sample, kind) if chosen is None else chosen
+    if kind == "polymer":
+        note_columns(sample, [place], is_chosen=chosen is not None)
+        stream = watching_empty_columns(sample, stream) if chosen is None else stream
+    return table(columns=names, structure=names[place], _headings=layout.headings, _stream=stream)
+
+
+def _checked_reactions(reaction: str | Iterable[str] | None) -> tuple[str, ...]:
+    names = [reaction] if isinstance(reaction, str) else list(reaction or ())
+    if not names:
+        return ()
+    from polylib.libraries.monomers import chosen_reactions
+
+    return tuple(chosen_reactions(names))
 
 
 def _find(name: str, columns: list[str], headings: list[Heading], table: str) -> str:
@@ -126,7 +177,8 @@ def _listed(columns: list[str]) -> str:
     return ", ".join(map(repr, columns[:_MOST_LISTED])) + (", ..." if len(columns) > _MOST_LISTED else "")
 
 
-def _open_file(file: File, kind: Kind, column: str | None) -> tuple[Layout, Stream]:
+def _opener(file: File, column: str | None) -> Opener:
+    """The format is told from the content."""
     magic = file.head(4)
     if not magic:
         raise PolyscreenError(f"{file.name} is empty.")
@@ -134,13 +186,32 @@ def _open_file(file: File, kind: Kind, column: str | None) -> tuple[Layout, Stre
         from polylib.storage.reading.parquet import open_parquet
 
         header, stream = open_parquet(file)
-        return _open_typed([header], stream, kind)
+        return partial(_open_typed, [header], stream)
     if magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
-        from polylib.storage.reading.workbooks import open_sheet
+        from polylib.storage.reading.workbooks import open_workbook, sheet_with
 
-        sheet = open_sheet(file, kind)
-        layout = find_layout(sheet.rows(), kind, column, smi=False)
-        return layout, _below_header(sheet.columns, layout, semicolons=False)
+        sheets = open_workbook(file)
+        return lambda kind: _open_sheet(sheet_with(kind, sheets, file), column, kind)
+    with file.text() as text:
+        start = text.read(_START).removeprefix("\ufeff")
+    if start.startswith("version https://git-lfs"):
+        raise PolyscreenError(
+            f"{file.name} is a Git LFS pointer, and not the data. Fetch the file itself with `git lfs pull`, "
+            "or download it from the repository's page."
+        )
+    if is_json(start):
+        return partial(_open_typed, *open_json(file))
+    if is_molfile(start):
+        return partial(_open_typed, *open_molfiles(file))
+    return partial(_open_text, file, column)
+
+
+def _open_sheet(sheet: Sheet, column: str | None, kind: Kind) -> tuple[Layout, Stream]:
+    layout = find_layout(sheet.rows(), kind, column, smi=False)
+    return layout, _below_header(sheet.columns, layout, semicolons=False)
+
+
+def _open_text(file: File, column: str | None, kind: Kind) -> tuple[Layout, Stream]:
     text = open_delimited(file, kind, column)
     smi = text.delimiter == SPACES or ".smi" in Path(file.member or file.name.lower()).suffixes[-2:]
     layout = find_layout(text.rows(), kind, column, smi=smi)

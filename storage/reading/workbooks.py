@@ -11,7 +11,7 @@ from polylib.errors import PolyscreenError
 from polylib.storage.reading.columns import Columns, Row, transposed
 from polylib.storage.reading.files import File
 from polylib.storage.reading.limits import check_expansion
-from polylib.storage.reading.looks import STRUCTURE, Kind
+from polylib.storage.reading.looks import HOLDS, Kind
 from polylib.storage.reading.sheet_extents import check_extents, check_ods_extents, repeated_text_bytes
 
 
@@ -26,14 +26,17 @@ class Sheet:
         return transposed(self.cells[skip:], width, ",")
 
 
-def open_sheet(file: File, kind: Kind) -> Sheet:
-    """The sheet named after ``#``, or else the one sheet that holds structures."""
+def open_workbook(file: File) -> dict[str, list[Row]]:
     try:
-        sheets = _read_sheets(file)
+        return _read_sheets(file)
     except (CalamineError, ParseError) as error:
         raise PolyscreenError(f"Cannot read {file.name} as a workbook: {error}.") from error
-    looks = STRUCTURE[kind].fullmatch
-    filled = [n for n, rows in sheets.items() if any(looks(cell.strip()) for row in rows for cell in row)]
+
+
+def sheet_with(kind: Kind, sheets: dict[str, list[Row]], file: File) -> Sheet:
+    """The one sheet that holds structures."""
+    holds = HOLDS[kind]
+    filled = [n for n, rows in sheets.items() if any(holds(cell.strip()) for row in rows for cell in row)]
     if len(filled) > 1:
         raise PolyscreenError(
             f"Several sheets of {file.name} hold {kind}s: {', '.join(filled)}. "

@@ -1,0 +1,56 @@
+"""Choose the delimiter of a text by the table that it gives."""
+
+import re
+from collections import Counter
+
+import pyarrow.compute as pc
+
+from polylib.notations.plain import CXSMILES_FIELDS
+from polylib.storage.reading.delimited import SPACES, Delimited, Lines, lines_of
+from polylib.storage.reading.files import File, undecodable
+from polylib.storage.reading.looks import HOLDS, IN_LINE, Kind, is_structure_header, squashed
+
+_DELIMITERS = (",", "\t", ";", "|", SPACES)
+_SAMPLE_LINES = 200
+_BARS_OF_A_STRUCTURE = re.compile(rf" {CXSMILES_FIELDS}|\|<\d+-\d+:")
+
+
+def open_delimited(file: File, kind: Kind, column: str | None) -> Delimited:
+    """Each line counts for a delimiter that sets its structure free, and again if it has the usual width.
+
+    So one odd cell, which another delimiter would set free, does not outweigh the shape of the table.
+    """
+    top, sample = _first_lines(file, kind)
+    if not sample and any("\0" in line for line in top):
+        raise undecodable(file, "it holds zero bytes")
+
+    def merit(text: Delimited) -> tuple[int, bool, bool, int]:
+        rows = [[cell.strip(' "') for cell in text.split(line)] for line in sample]
+        structures = [max(map(len, filter(HOLDS[kind], row)), default=0) for row in rows]
+        if text.delimiter == "|":
+            pairs = zip(structures, sample, strict=True)
+            structures = [0 if _BARS_OF_A_STRUCTURE.search(line) else length for length, line in pairs]
+        widths = Counter(len(row) for row, own in zip(rows, structures, strict=True) if own or len(row) > 1)
+        usual, regular = widths.most_common(1)[0] if any(structures) else (0, 0)
+        above = [text.split(line) for line in top]
+        is_named = any(squashed(column) in map(squashed, row) for row in above) if column else False
+        has_header = any(len(row) == usual and any(map(is_structure_header, row)) for row in above[:20])
+        return sum(map(bool, structures)) + regular, is_named, has_header, sum(structures)
+
+    return max((Delimited(file, delimiter, kind) for delimiter in _DELIMITERS), key=merit)
+
+
+def _first_lines(file: File, kind: Kind) -> tuple[list[str], list[str]]:
+    """Those at the top, and the first that may hold a structure."""
+    top: list[str] = []
+    sample: list[str] = []
+    with file.text() as stream:
+        lines = Lines(stream, file.name)
+        while len(sample) < _SAMPLE_LINES and (block := lines.read(1 << 17)):
+            found = lines_of(block)
+            top = top or found[:_SAMPLE_LINES].to_pylist()
+            found = found.filter(pc.match_substring_regex(found, IN_LINE[kind]))
+            sample += found[:_SAMPLE_LINES].to_pylist()
+    if kind == "substance":  # any line may hold a name, and looking one up is slow
+        sample = [line[:2000] for line in sample[:_SAMPLE_LINES]]
+    return top, sample
