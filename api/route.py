@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from polylib.api.arguments import Structures, structure_batches
+from polylib.api.arguments import Structures
+from polylib.api.inputs import input_batches
 from polylib.api.stock import StockList, read_stock
 from polylib.errors import PolyscreenError
 from polylib.identity.polymers import identify
@@ -73,7 +74,7 @@ def route_batches(
 ) -> Iterator[pa.Table]:
     listed = None if monomers is None else _usable(read_stock(monomers, monomer_column, encoding))
     stock = Stock(listed.smiles) if listed else None
-    for texts in structure_batches(structures, column, encoding):
+    for texts in (inputs.texts for inputs in input_batches(structures, column, encoding)):
         for start in range(0, max(len(texts), 1), _BATCH):
             batch = texts[start : start + _BATCH]
             polymers = identify(batch).table.select(["polymer_id", "psmiles", "reason"]).to_pylist()

@@ -13,7 +13,8 @@ import pyarrow.compute as pc
 from polylib.catalogue.monomers import find_monomer, monomer_named
 from polylib.errors import PolyscreenError
 from polylib.libraries.residues import INVALID_SMILES, reactant
-from polylib.storage.reading.looks import STRUCTURE
+from polylib.notations.placeholders import has_placeholder_ends
+from polylib.storage.reading.looks import is_molecule
 from polylib.storage.reading.tables import Source, open_table
 
 # At most 15 digits and no leading zero, so that a catalogue number is never changed by reading it.
@@ -78,6 +79,8 @@ def read_stock(source: Source | Sequence[str], column: str | None, encoding: str
 
 
 def _structure(text: str) -> str:
+    if has_placeholder_ends(text):
+        raise PolyscreenError("a repeat unit with placeholder atoms at its ends, and not a monomer")
     if _ABBREVIATION.fullmatch(text) and (known := find_monomer(text)):
         return known.smiles
     try:
@@ -92,7 +95,7 @@ def _structure(text: str) -> str:
 
 def _has_words(text: str) -> bool:
     """Whether it is more likely a name than a broken SMILES."""
-    return bool(text) and not any(STRUCTURE["monomer"].fullmatch(part) for part in text.split()[:1])
+    return bool(text) and not any(is_molecule(part) for part in text.split()[:1])
 
 
 def _typed(cells: pa.ChunkedArray) -> pa.ChunkedArray:

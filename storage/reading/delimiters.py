@@ -12,6 +12,7 @@ from polylib.storage.reading.looks import HOLDS, IN_LINE, Kind, is_structure_hea
 
 _DELIMITERS = (",", "\t", ";", "|", SPACES)
 _SAMPLE_LINES = 200
+_QUOTED_CELL = re.compile(r'(?<![^\s,;|])"(?:[^"\t]|"")*+"(?![^\s,;|])')
 _BARS_OF_A_STRUCTURE = re.compile(rf" {CXSMILES_FIELDS}|\|<\d+-\d+:")
 
 
@@ -30,14 +31,23 @@ def open_delimited(file: File, kind: Kind, column: str | None) -> Delimited:
         if text.delimiter == "|":
             pairs = zip(structures, sample, strict=True)
             structures = [0 if _BARS_OF_A_STRUCTURE.search(line) else length for length, line in pairs]
-        widths = Counter(len(row) for row, own in zip(rows, structures, strict=True) if own or len(row) > 1)
-        usual, regular = widths.most_common(1)[0] if any(structures) else (0, 0)
+        widths = Counter(
+            len(row)
+            for line, row, own in zip(sample, rows, structures, strict=True)
+            if (own or len(row) > 1) and not _may_be_part_of_a_row(line)
+        )
+        usual, regular = widths.most_common(1)[0] if any(structures) and widths else (0, 0)
         above = [text.split(line) for line in top]
         is_named = any(squashed(column) in map(squashed, row) for row in above) if column else False
         has_header = any(len(row) == usual and any(map(is_structure_header, row)) for row in above[:20])
         return sum(map(bool, structures)) + regular, is_named, has_header, sum(structures)
 
     return max((Delimited(file, delimiter, kind) for delimiter in _DELIMITERS), key=merit)
+
+
+def _may_be_part_of_a_row(line: str) -> bool:
+    """A quoted cell may span lines, and then the width of one line says nothing."""
+    return '"' in line and '"' in _QUOTED_CELL.sub("", line)
 
 
 def _first_lines(file: File, kind: Kind) -> tuple[list[str], list[str]]:
