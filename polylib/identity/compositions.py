@@ -32,7 +32,7 @@ def is_composition(text: str) -> bool:
 
 def read_composition(text: str) -> Composition:
     written, _, rest = text.partition("|")
-    units = units_in(written)
+    units = split_units(written)
     return Composition(units, *_amounts(rest, len(units)))
 
 
@@ -47,7 +47,7 @@ def composition_text(units: Iterable[str], fractions: Iterable[float], sequence:
 
 
 @lru_cache(maxsize=2**12)
-def units_in(written: str) -> tuple[str, ...]:
+def split_units(written: str) -> tuple[str, ...]:
     """A piece without a * is a counter-ion of the unit before it, or of the first."""
     units, loose = list[str](), ""
     for piece in map(str.strip, written.split(".")):

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from polylib.errors import PolyscreenError
 from polylib.identity import reasons
-from polylib.identity.compositions import units_in
+from polylib.identity.compositions import split_units
 from polylib.notations.plain import plain_notation
 from polylib.notations.refusals import is_refusal, raise_refusal, refusal
 from polylib.storage.reading.columns import Columns, Stream, strings, tidy
@@ -107,7 +107,7 @@ class Joiner:
             return [plain]
         if "*" not in plain:
             raise PolyscreenError(f"{cell[:40]!r} is no repeat unit: mark its two ends with *")
-        return list(units_in(plain))
+        return list(split_units(plain))
 
     def _amounts(self, cells: Cells, units_of: dict[int, list[str]]) -> _Amounts:
         owners = [place for place, units in units_of.items() for _ in units]
