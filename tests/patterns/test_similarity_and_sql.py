@@ -67,3 +67,9 @@ def test_a_copolymer_is_most_like_its_main_unit():
     to_nitrile = similarity_to(identify(series), "*CC(*)C#N")
     assert 1 > to_nitrile[0] > to_nitrile[1] > to_nitrile[2]
     assert similarity_to(identify(series), series[1])[1] == 1
+
+
+def test_the_reference_may_be_a_name_and_a_misspelt_one_gets_the_nearest():
+    assert similarity_to(identify([NYLON_6]), "nylon 6")[0] == 1
+    with pytest.raises(PolyscreenError, match=r"'Kaptonn'.*Kapton\b"):
+        similarity_to(identify(UNITS), "Kaptonn")
