@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -17,6 +18,7 @@ from polylib.storage.reading.tables import Source
 if TYPE_CHECKING:
     import pandas
 
+_LOGGER = logging.getLogger(__name__)
 _BATCH_ROWS = 1 << 15
 
 
@@ -45,6 +47,8 @@ def enumerate_monomers(
     monomers: Source | Sequence[str],
     reactions: Iterable[str] = (),
     *,
+    comonomers: int = 0,
+    step: int = 10,
     column: str | None = None,
     encoding: str | None = None,
 ) -> pandas.DataFrame:
@@ -53,18 +57,20 @@ def enumerate_monomers(
     Args:
         monomers: A list of SMILES or of names in the catalogue, a DataFrame or a file.
         reactions: The names of the reactions to use. By default, all but alternating copolymerization.
+        comonomers: Also make the random copolymers with up to so many further monomers.
+        step: The step of their mole fractions, in percent.
         column: The table's column of monomers, where it has several.
         encoding: The encoding of a text file. By default it is told from the file's start.
 
     Returns:
         A row for each polymer: ``smiles, reaction, monomer_1, monomer_2``, then the table's other columns for
         each monomer, as in ``monomer_1_price``. ``attrs["unused"]`` gives the reason for each monomer that is
-        in none of them.
+        in none of them. With comonomers, there are ``monomer_3`` and so on, and each one's mole fraction.
 
     Example:
         >>> polymers = polylib.enumerate_monomers(["OCCO", "OC(=O)c1ccc(cc1)C(=O)O"])
     """
-    batches, unused = monomer_batches(monomers, reactions, column, encoding)
+    batches, unused = monomer_batches(monomers, reactions, column, encoding, comonomers, step)
     frame = pa.concat_tables(batches).to_pandas()
     frame.attrs["unused"] = unused
     return frame
@@ -78,11 +84,17 @@ def chain_batches(
 
 
 def monomer_batches(
-    monomers: Source | Sequence[str], reactions: Iterable[str], column: str | None, encoding: str | None
+    monomers: Source | Sequence[str],
+    reactions: Iterable[str],
+    column: str | None,
+    encoding: str | None,
+    comonomers: int = 0,
+    step: int = 10,
 ) -> tuple[Iterator[pa.Table], dict[str, str]]:
     """``enumerate_monomers`` as a stream, and the unused monomers with their reasons."""
     from polylib.api.stock import read_stock
     from polylib.libraries.monomers import Candidate, Library
+    from polylib.libraries.series import Series
 
     stock = read_stock(monomers, column, encoding)
     library = Library(stock.smiles, listed(reactions))
@@ -92,18 +104,24 @@ def monomer_batches(
         reasons = "".join(f"\n  {text[:80]}: {why}" for text, why in islice(unused.items(), 10))
         raise PolyscreenError(f"These monomers make no linear polymer by the chosen reactions.{reasons}")
 
-    def with_stock_columns(batch: pa.Table) -> pa.Table:
-        first, second = (stock.columns_of(batch[monomer], monomer) for monomer in ("monomer_1", "monomer_2"))
-        return pa.table({**dict(zip(batch.column_names, batch.columns, strict=True)), **first, **second})
+    if comonomers:
+        series = Series(library, comonomers, step)
+        _LOGGER.info("Making %s random copolymers, beside the homopolymers.", f"{series.copolymers:,}")
+        monomer_columns = series.monomer_columns
+        batches = _batches(iter(series), ["smiles", "reaction", *monomer_columns], series.fraction_columns)
+    else:
+        monomer_columns = ["monomer_1", "monomer_2"]
+        batches = _batches(iter(library), Candidate._fields)
+    return (stock.with_columns(batch, monomer_columns) for batch in batches), unused
 
-    return map(with_stock_columns, _batches(iter(library), Candidate._fields)), unused
 
-
-def _batches(rows: Iterator[tuple[str | None, ...]], names: Sequence[str]) -> Iterator[pa.Table]:
+def _batches(
+    rows: Iterator[tuple[str | float | None, ...]], texts: Sequence[str], numbers: Sequence[str] = ()
+) -> Iterator[pa.Table]:
     """At least one table, so that an empty library still has its columns."""
-    schema = pa.schema(dict.fromkeys(names, pa.string()))
+    schema = pa.schema(dict.fromkeys(texts, pa.string()) | dict.fromkeys(numbers, pa.float64()))
     while True:
         batch = list(islice(rows, _BATCH_ROWS))
-        yield pa.table([[row[place] for row in batch] for place in range(len(names))], schema=schema)
+        yield pa.table([[row[place] for row in batch] for place in range(len(schema))], schema=schema)
         if len(batch) < _BATCH_ROWS:
             return

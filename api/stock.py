@@ -30,9 +30,15 @@ class StockList:
     columns: pa.Table  # the list's other columns, for the same monomers
     rejected: dict[str, str]  # the other entries, each with its reason
 
-    def columns_of(self, monomers: pa.ChunkedArray, prefix: str) -> dict[str, pa.ChunkedArray]:
-        rows = pc.index_in(monomers, pa.array(self.smiles, pa.string()))
-        return {f"{prefix}_{name}": self.columns[name].take(rows) for name in self.columns.column_names}
+    def with_columns(self, polymers: pa.Table, monomer_columns: Sequence[str]) -> pa.Table:
+        """The table with the list's columns for each of its monomers, as in ``monomer_1_price``."""
+        columns = dict(zip(polymers.column_names, polymers.columns, strict=True))
+        for monomer in monomer_columns:
+            rows = pc.index_in(polymers[monomer], pa.array(self.smiles, pa.string()))
+            for name in self.columns.column_names:
+                taken = f"{monomer}_{name}" in columns
+                columns[f"{monomer}_{'stock_' * taken}{name}"] = self.columns[name].take(rows)
+        return pa.table(columns)
 
     def name_of(self, smiles: str) -> str | None:
         named = [column for column in self.columns.column_names if column.casefold() == "name"]

@@ -31,6 +31,13 @@ _PARTICULARS = re.compile(r"(?<=same monomer).*|(?<=catalogue):.*|(?<=it has )\d
     metavar="NAME",
     help=f"Use only these of {', '.join(ALL_REACTIONS)}.  [default: all but the last]",
 )
+@click.option(
+    "--comonomers",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="Also make the random copolymers with up to N further monomers.",
+)
+@click.option("--step", type=int, metavar="PERCENT", help="Of the copolymers' mole fractions.  [default: 10]")
 @output_option
 @format_option
 def command(
@@ -42,6 +49,8 @@ def command(
     column: str | None,
     encoding: str | None,
     reactions: tuple[str, ...],
+    comonomers: int | None,
+    step: int | None,
     output: Path | None,
     format: str,
 ) -> None:
@@ -56,11 +65,15 @@ def command(
 
     if monomers and (counts or only is not None or add or forbid):
         raise click.UsageError("--monomers does not go with --blocks, --only, --add or --forbid.")
-    if not monomers and (column or encoding or reactions):
-        raise click.UsageError("--column, --encoding and --reaction need --monomers FILE.")
+    if not monomers and (column or encoding or reactions or comonomers):
+        raise click.UsageError("--column, --encoding, --reaction and --comonomers need --monomers FILE.")
+    if step is not None and not comonomers:
+        raise click.UsageError("--step needs --comonomers N.")
     deliver = destination(output, format, [monomers] if monomers else [])
     if monomers:
-        batches, unused = monomer_batches(monomers, reactions, column, encoding)
+        batches, unused = monomer_batches(
+            monomers, reactions, column, encoding, comonomers or 0, 10 if step is None else step
+        )
         _report(unused)
     else:
         pairs = [pair for option in forbid for pair in option.split(",")]

@@ -26,6 +26,8 @@ _FLEETING = (
     "[OX2H1]C(=[O,S])[#7,#8,#16]",  # carbamic and carbonic acids
     "[#6]=C=[O,S,#6]",  # ketenes and allenes
     "[CX3](=O)[Cl,Br].[$([OX2H1][#6;!$(C=O)]),$([NX3H2][#6;!$(C=O)])]",  # it would react with itself
+    "[$([OX2H1,NX3H2]c1[o,s][c;R1][cH][cH]1),$([#6]C(=S)[#6]),$([C;R]=S)]",  # aminothiophenes, and thiones
+    "O=[C;r4][C;r4]=O",
     "[C;r3]=O",  # cyclopropanones, then alkenes under too much strain
     "[CX3;r3,r4]=[CX3;R2;r3,r4]",
     "[CX3;r4]1=[CX3][CX3]=[CX3]1",
