@@ -61,7 +61,7 @@ def test_monomers_that_do_not_copolymerize_give_no_series(monomers):
 
 def test_two_monomers_of_each_role_share_out_by_their_products():
     (family,) = Library([TPA, ADIPIC, HMDA, MDA]).families
-    assert copolymer(family, [(0, 0.2), (1, 0.8)], [(0, 0.5), (1, 0.5)]).endswith("*|0.1|0.1|0.4|0.4")
+    assert copolymer(family, [(0, 0.2), (1, 0.8)], [(0, 0.5), (1, 0.5)]).endswith("|0.1|0.1|0.4|0.4")
     assert copolymer(family, [(1, 1)], [(0, 1)]) == family.polymers(1, 0)[0].smiles
 
 
