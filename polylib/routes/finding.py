@@ -156,6 +156,8 @@ class _Search:
                 paired |= {name} if routes and not reaction.grafts else set()
                 # Both monomers can have one core, as do a diamine and its diisocyanate.
                 routes = routes or self._routes(name, roles, 2, bool(paired) or name in _COUPLINGS)
+                for units in self._short_multiples(3, _MOST_UNITS):
+                    routes += self._routes(name, roles, units, listed_only=True)
             else:
                 adduct = name in paired if reaction.link or roles[0].openings else bool(paired)
                 routes = self._alone(name, roles[0], last_resort or adduct)
@@ -165,10 +167,13 @@ class _Search:
     def _alone(self, name: str, role: Role, listed_only: bool) -> list[Route]:
         """A monomer may hold several units, as lactide does. Past the smallest, only listed ones count."""
         found = self._routes(name, (role,), 1, listed_only)
-        for units in range(2, _MOST_UNITS + 1 if role.openings else 3):
-            if self.chain.length(0, units * self.chain.period) <= LARGEST_RING:
-                found += self._routes(name, (role,), units, listed_only or bool(found) or not role.openings)
+        for units in self._short_multiples(2, _MOST_UNITS):
+            found += self._routes(name, (role,), units, listed_only or bool(found) or not role.openings)
         return found
+
+    def _short_multiples(self, least: int, most: int) -> range:
+        """The numbers of units that together are still no longer than a monomer usually is."""
+        return range(least, min(most, LARGEST_RING // self.chain.length(0, self.chain.period)) + 1)
 
     def _routes(self, name: str, roles: tuple[Role, ...], units: int, listed_only: bool) -> list[Route]:
         candidates = dict.fromkeys(self._monomers(name, roles, units, listed_only))

@@ -1,6 +1,3 @@
-import io
-
-import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -89,14 +86,9 @@ def test_bad_options_are_refused(options):
 
 
 def test_the_command_writes_a_pool(cli, tmp_path):
-    (tmp_path / "stock.csv").write_text(f"name,smiles\nstyrene,{STYRENE}\nMMA,{MMA}\n")
-    result = cli(
-        "enumerate", "--monomers", tmp_path / "stock.csv", "--comonomers", 1, "--step", 25, "--format", "csv"
-    )
+    stock, pool = tmp_path / "stock.csv", tmp_path / "pool.parquet"
+    stock.write_text(f"name,smiles\nstyrene,{STYRENE}\nMMA,{MMA}\n")
+    result = cli("enumerate", "--monomers", stock, "--comonomers", 1, "--step", 25, "--output", pool)
     assert "3 random copolymers" in result.stderr
-    (tmp_path / "pool.csv").write_text(result.stdout)
-    table = open_table(tmp_path / "pool.csv")
-    assert (
-        table.read().cells[table.structure].to_pylist()
-        == pd.read_csv(io.StringIO(result.stdout))["smiles"].tolist()
-    )
+    table = open_table(pool)
+    assert len(identify(table.read().cells[table.structure].to_pylist()).ids.drop_null().unique()) == 5
