@@ -106,7 +106,7 @@ def monomer_batches(
 
     if comonomers:
         series = Series(library, comonomers, step)
-        _LOGGER.info("Making %s random copolymers, beside the homopolymers.", f"{series.copolymers:,}")
+        _LOGGER.info("Random copolymers to make, beside the homopolymers: %s", f"{series.copolymers:,}")
         monomer_columns = series.monomer_columns
         batches = _batches(iter(series), ["smiles", "reaction", *monomer_columns], series.fraction_columns)
     else:

@@ -2,7 +2,7 @@
 
 python benchmarks/routes.py [POLYMERS]
 
-POLYMERS is the number to sample from each library, by default 2,000. The Tg set is used whole.
+POLYMERS is the number to sample from each library, by default 1,000. The Tg set is used whole.
 """
 
 import random
@@ -84,7 +84,7 @@ def coverage() -> None:
 
 
 def main() -> None:
-    most = int(sys.argv[1]) if len(sys.argv) > 1 else 2_000
+    most = int(sys.argv[1]) if len(sys.argv) > 1 else 1_000
     start = time.process_time()
     library = catalogue_library()
     print(f"The catalogue's library: {len(library):,} rows in {time.process_time() - start:.1f} s")

@@ -89,6 +89,12 @@ def test_names_stand_for_structures():
     assert unused["C=C("] == "not a valid SMILES"
 
 
+def test_a_file_may_hold_names_alone(tmp_path):
+    (tmp_path / "stock.csv").write_text("name\nadipic acid\nhexamethylenediamine\nPMDA\n")
+    made = enumerate_monomers(tmp_path / "stock.csv")
+    assert made["monomer_1_name"].tolist() == ["adipic acid", "PMDA"]
+
+
 def test_an_abbreviation_that_is_also_a_smiles_is_the_monomer():
     assert list(enumerate_monomers(["BPS"])["reaction"]) == ["polycarbonate", "polysulfate"]
 

@@ -86,9 +86,9 @@ def test_bad_options_are_refused(options):
 
 
 def test_the_command_writes_a_pool(cli, tmp_path):
-    stock, pool = tmp_path / "stock.csv", tmp_path / "pool.parquet"
+    stock, pool = tmp_path / "stock.csv", tmp_path / "pool.csv"
     stock.write_text(f"name,smiles\nstyrene,{STYRENE}\nMMA,{MMA}\n")
     result = cli("enumerate", "--monomers", stock, "--comonomers", 1, "--step", 25, "--output", pool)
-    assert "3 random copolymers" in result.stderr
+    assert "homopolymers: 3" in result.stderr
     table = open_table(pool)
     assert len(identify(table.read().cells[table.structure].to_pylist()).ids.drop_null().unique()) == 5
