@@ -16,6 +16,7 @@ CXSMILES_FIELDS = r"\|(?:[$(]|[A-Za-z&^]\w*:|[rf]\b)[^|\t]*\|"
 _CXSMILES = re.compile(rf"([^\s|]+)\s*({CXSMILES_FIELDS})(.*)", re.DOTALL)
 _LIST_SEPARATOR = re.compile(r"\s*[,;]\s*|\s[+/]\s")
 _DOT_OUTSIDE_BRACES = re.compile(r"\.(?![^{}]*\})")
+_DOT_IN_A_NAME = re.compile(r"[A-Za-z -]+\d+\.\d+")  # as in "nylon 6.17"
 _NUMBER = r"\d+(?:\.\d+)?"
 _RATIO = re.compile(rf"{_NUMBER}(?:\s*[:/]\s*{_NUMBER})+")
 
@@ -55,7 +56,7 @@ def _plain_units(text: str) -> str:
         listed = _LIST_SEPARATOR.split(text)
         if all(part.count("*") >= 2 for part in listed):
             text = ".".join(listed)
-    if "." not in text or is_name(text):  # as "nylon 6.6" is
+    if "." not in text or is_name(text) or _DOT_IN_A_NAME.fullmatch(text):
         return _plain_unit(text)
     return ".".join(_plain_unit(piece.strip()) for piece in _DOT_OUTSIDE_BRACES.split(text))
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from polylib.errors import PolyscreenError
 from polylib.models.sample import Floats
@@ -35,8 +36,9 @@ _STANDARD_HEADERS = {
     ),
     TEMPERATURE.name: re.compile(rf"{_OF_THE_TEST}(?:t|temp[a-z]*)(?: (?:test|meas)[a-z]*)?"),
 }
+_MOLAR_MASS = re.compile(r"\b(?:m ?[nw]\b|mol[a-z]* (?:mass|weight))")
 OTHER_CONDITION = re.compile(
-    r"\b(?:rh|humid|m ?[nw]\b|mol[a-z]* (?:mass|weight)|pressure|thickness|crystallinity|rate\b|time\b)"
+    rf"{_MOLAR_MASS.pattern}|\b(?:rh|humid|pressure|thickness|crystallinity|rate\b|time\b)"
 )
 
 
@@ -155,6 +157,8 @@ _STANDARD_READERS = {
 
 def own_settings(table: Table, cells: pa.Table, column: str) -> tuple[str, np.ndarray]:
     """The unit and the numbers if most cells are numbers, and otherwise the categories."""
+    if _MOLAR_MASS.search(header_words(column)):
+        cells = _without_thousands_suffix(cells, column)
     try:
         found = read_numeric(table, cells, column)
     except PolyscreenError:  # such as "1,234", which is as good a category as any
@@ -163,6 +167,13 @@ def own_settings(table: Table, cells: pa.Table, column: str) -> tuple[str, np.nd
     if 2 * np.isfinite(values).sum() > len(cells) - cells[column].null_count:
         return found.unit, values
     return "", categories_of(cells[column])
+
+
+def _without_thousands_suffix(cells: pa.Table, column: str) -> pa.Table:
+    """A molar mass of ``50k`` is 50,000 g/mol, and not 50 kelvins."""
+    thousands = r"\1 kg/mol" if name_and_unit(column)[1] else r"\1e3"
+    written = pc.replace_substring_regex(cells[column], r"^([\d.]+) ?[kK]$", thousands)
+    return cells.set_column(cells.column_names.index(column), column, written)
 
 
 def has_standard_header(column: str) -> bool:

@@ -19,12 +19,14 @@ from polylib.errors import PolyscreenError
 from polylib.notations.plain import CXSMILES_FIELDS
 from polylib.storage.reading.columns import Columns, Row, batch_rows, strings, transposed
 from polylib.storage.reading.files import File
-from polylib.storage.reading.looks import HOLDS, Kind
+from polylib.storage.reading.looks import HOLDS, Kind, is_any_name
 
 MAX_ROW_LENGTH = 16_000_000  # characters
 SPACES = " "  # as a delimiter: any run of spaces and tabs, as in a .smi file
 _BLOCK = 1 << 20  # characters
 _CELL_LINES = 200  # a quote still open after this many lines is a stray one
+_MOST_NAME_PLACES, _MOST_COMMAS_IN_A_NAME = 8, 8
+_LOCANT = re.compile(r"\d{1,2}(?![\d.])|N\W")
 _QUOTED = r'("(?:[^"]++|"")*+")'
 # These spaces lie within a structure: before the fields of CXSMILES, and in "70 mol%".
 _SPACED_CELL = re.compile(rf"\S+(?: {CXSMILES_FIELDS}|(?:(?<=\d) (?:mol|wt)%\S*)*)")
@@ -61,6 +63,7 @@ class Delimited:
     file: File
     delimiter: str
     kind: Kind
+    usual_width: int | None = None  # a wider row may hold a name with commas that nobody quoted
 
     def rows(self) -> Iterator[Row]:
         with self.file.text() as stream:
@@ -119,12 +122,15 @@ class Delimited:
 
     def _records(self, block: str, lines: Lines) -> Iterator[Row]:
         waiting = deque(block[:-1].split("\n"))
+        widest = self.usual_width if self.usual_width and self.delimiter == "," else MAX_ROW_LENGTH
         while waiting:
             line = waiting.popleft()
             try:
-                yield self._strictly_split(line)
+                row = self._strictly_split(line)
             except csv.Error:
                 yield from map(self.split, self._continued(line, waiting, lines))
+            else:
+                yield row if len(row) <= widest else _with_whole_names(row, widest)
 
     def _continued(self, line: str, waiting: deque[str], lines: Lines) -> list[str]:
         """One row, if an open quote closes properly and swallows no other structure; else a row a line."""
@@ -185,6 +191,16 @@ class Delimited:
         text = r"\S" if self.delimiter == SPACES else f"[^{self.delimiter}]"
         padding = "" if self.delimiter == SPACES else " *+"
         return re.compile(f'(?<!{text})(?:{padding}{_QUOTED}{padding}(?!{text})|({padding}"{text}*+))')
+
+
+def _with_whole_names(row: Row, width: int) -> Row:
+    """Rejoin a name such as nylon 6,6 or 4,4'-oxydianiline, as long as the row has too many cells."""
+    for start in range(min(width, _MOST_NAME_PLACES)):
+        for end in range(start + min(len(row) - width, _MOST_COMMAS_IN_A_NAME) + 1, start + 1, -1):
+            if _LOCANT.match(row[start + 1]) and is_any_name(name := ",".join(row[start:end]).strip()):
+                row = [*row[:start], name, *row[end:]]
+                break
+    return row
 
 
 def _has_spaced_cells(text: str) -> bool:

@@ -2,13 +2,15 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 
 import pyarrow.compute as pc
 
 from polylib.notations.plain import CXSMILES_FIELDS
 from polylib.storage.reading.delimited import SPACES, Delimited, Lines, lines_of
 from polylib.storage.reading.files import File, undecodable
-from polylib.storage.reading.looks import HOLDS, IN_LINE, Kind, is_structure_header, squashed
+from polylib.storage.reading.layout import heads_substances
+from polylib.storage.reading.looks import HOLDS, IN_LINE, Kind, squashed
 
 _DELIMITERS = (",", "\t", ";", "|", SPACES)
 _SAMPLE_LINES = 200
@@ -25,7 +27,7 @@ def open_delimited(file: File, kind: Kind, column: str | None) -> Delimited:
     if not sample and any("\0" in line for line in top):
         raise undecodable(file, "it holds zero bytes")
 
-    def merit(text: Delimited) -> tuple[int, bool, bool, int]:
+    def merit(text: Delimited) -> tuple[int, bool, bool, bool, int]:
         rows = [[cell.strip(' "') for cell in text.split(line)] for line in sample]
         structures = [max(map(len, filter(HOLDS[kind], row)), default=0) for row in rows]
         if text.delimiter == "|":
@@ -39,10 +41,22 @@ def open_delimited(file: File, kind: Kind, column: str | None) -> Delimited:
         usual, regular = widths.most_common(1)[0] if any(structures) and widths else (0, 0)
         above = [text.split(line) for line in top]
         is_named = any(squashed(column) in map(squashed, row) for row in above) if column else False
-        has_header = any(len(row) == usual and any(map(is_structure_header, row)) for row in above[:20])
-        return sum(map(bool, structures)) + regular, is_named, has_header, sum(structures)
+        has_header = any(len(row) == usual and any(map(heads_substances, row)) for row in above[:20])
+        starts_as_table = usual > 1 and len(above[0]) == usual and top[0] not in sample
+        score = sum(map(bool, structures)) + regular
+        return score, is_named, has_header, starts_as_table, sum(structures)
 
-    return max((Delimited(file, delimiter, kind) for delimiter in _DELIMITERS), key=merit)
+    best = max((Delimited(file, delimiter, kind) for delimiter in _DELIMITERS), key=merit)
+    return replace(best, usual_width=_usual_width(best, top, sample))
+
+
+def _usual_width(text: Delimited, top: list[str], sample: list[str]) -> int | None:
+    """That of the header. Without one, that of the narrowest row with a structure."""
+    rows = ([cell.strip() for cell in text.split(line)] for line in sample[:_SAMPLE_LINES])
+    narrowest = min((len(row) for row in rows if any(map(HOLDS[text.kind], row))), default=None)
+    headers = (row for row in map(text.split, top[:20]) if any(map(heads_substances, row)))
+    width = len(next(headers, []))
+    return width if width > 1 or (width and narrowest == 1) else narrowest
 
 
 def _may_be_part_of_a_row(line: str) -> bool:

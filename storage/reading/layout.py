@@ -47,7 +47,7 @@ def sample_of(rows: Iterable[Row], kind: Kind) -> list[Row]:
     return sample[1:] if len(sample) > 1 and _heads_numbers(sample[0], sample[1:]) else sample
 
 
-def _heads_substances(cell: str) -> bool:
+def heads_substances(cell: str) -> bool:
     return is_structure_header(cell) or is_name_header(cell) or unit_header(cell) is not None
 
 
@@ -128,7 +128,7 @@ def _header_place(top: list[Row], sample: list[Row], kind: Kind, column: str | N
         if column and squashed(column) in map(squashed, row):
             return True
         cells = [row[place] for place in places if place < len(row)] if places else row
-        return any(map(_heads_substances if places else is_structure_header, cells))
+        return any(map(heads_substances if places else is_structure_header, cells))
 
     def is_broken(row: Row) -> bool:
         cells = [row[place] for place in places if place < len(row)]

@@ -30,7 +30,10 @@ _EDGE = '[\\s,;|"\ufeff\u00a0]'
 
 # Python keeps a note for every token that it matches, so it is spared absurdly long cells.
 _SHORT = "(?!.{100000})"
-_PLAIN = re.compile(rf"{_SHORT}(?:{_UNIT}(?:{_COMPOSITION})?|{_SEQUENCE})")
+# After one unit, a bar and a number other than 1 are the next cell of a table.
+_SEVERAL_OR_WHOLE = r"(?=(?:[^*|]*+\*){4}|[^|]*+\| ?1(?:\.0*)?(?:\||$))"
+_COPOLYMER = rf"{_SEVERAL_OR_WHOLE}(?>{_UNIT})(?:, (?>{_UNIT}))*(?:{_COMPOSITION})?"
+_PLAIN = re.compile(rf"{_SHORT}(?:{_UNIT}|{_SEQUENCE}|{_COPOLYMER})")
 _SMILES = re.compile(rf"{_SHORT}{_TOKEN}+")
 _MOLECULE = re.compile(_SHORT + _MONOMER)
 _OBJECT = r"\{(?=[^{}]*[$<>])(?:[^\"\s]|(?<=[,;]) )*\}"
@@ -38,6 +41,7 @@ _BIGSMILES = re.compile(rf"{_SHORT}(?:{_STAR}|{_TOKEN})*+{_OBJECT}{_TOKEN}*(?:{_
 _CURLY = re.compile(rf"{_SHORT}{_TOKEN}+\{{-\}}(?:{_TOKEN}|\{{[^{{}}\s]*\}})+")
 _CXSMILES = re.compile(rf"{_SHORT}((?:{_STAR}|{_TOKEN})++) ?({CXSMILES_FIELDS})")
 _SEVERAL_MONOMERS = re.compile(r"\s\+\s|\s*;\s*|,\s+|\s/\s")
+_ABBREVIATION = re.compile(r"[A-Z]*[BPI][A-Z]*")
 _ION = re.compile(r"\[[A-Za-z]{1,3}\d?[+-]+\d?\]")
 
 # What a line must have if it is to hold a structure.
@@ -81,7 +85,8 @@ def is_polymer(cell: str) -> bool:
 
 
 def is_molecule(cell: str) -> bool:
-    return bool(_MOLECULE.fullmatch(cell))
+    """SMILES without ends. An abbreviation such as BPS is none, though it is valid."""
+    return bool(_MOLECULE.fullmatch(cell)) and not (_ABBREVIATION.fullmatch(cell) and find_monomer(cell))
 
 
 def is_polymer_name(cell: str) -> bool:
@@ -96,6 +101,10 @@ def is_monomer(cell: str) -> bool:
     if not any(map(str.isalpha, cell[:20])):
         return False
     return all(is_molecule(part) or find_monomer(part) for part in monomers_in(cell) or [""])
+
+
+def is_any_name(cell: str) -> bool:
+    return "*" not in cell and (is_polymer_name(cell) or find_monomer(cell) is not None)
 
 
 def is_substance(cell: str) -> bool:

@@ -23,7 +23,7 @@ from polylib.storage.reading.looks import (
     is_polymer_name,
     is_structure_header,
 )
-from polylib.storage.reading.unit_headers import may_be_fraction
+from polylib.storage.reading.unit_headers import may_be_fraction, unit_header
 
 log = logging.getLogger(__name__)
 
@@ -61,8 +61,8 @@ class Sample:
     def same_polymers(self, one: int, other: int) -> bool:
         """Whether two columns spell the same polymers, in every row where both can be read."""
         pairs = [(row[one], row[other]) for row in self.rows if row[one] and row[other]]
-        if pairs and all(_spelled(a) == _spelled(b) for a, b in pairs):
-            return True
+        if all(_spelled(a) == _spelled(b) for a, b in pairs):
+            return bool(pairs)
         from polylib.identity.polymers import identify  # slow to load, and seldom needed
 
         ids = identify([text for pair in pairs for text in pair]).ids.to_pylist()
@@ -72,7 +72,6 @@ class Sample:
 def structure_place(sample: Sample, kind: Kind) -> int:
     """SMILES come before other notations, and those before names."""
     if kind == "monomer":
-        # Some abbreviations look like SMILES, so a column of names has a few of those too.
         places = fullest(sample.counts(is_molecule)) or fullest(sample.counts(is_monomer))[:1]
     elif sample.polymers:
         places = _fullest_of_polymers(sample)
@@ -95,6 +94,9 @@ def _fullest_of_polymers(sample: Sample) -> list[int]:
     places = fullest(plain) if plain.keys() - set(places) and not plain.keys() & set(places) else places
     places = [place for place in places if plain[place]] or places
     places = [place for place in places if "monomer" not in sample.names[place].lower()] or places
+    numbered = [p for p in places if (own := unit_header(sample.names[p])) and own.owner.index is not None]
+    if len(numbered) > 1:  # beside the column of the whole polymer
+        places = [place for place in places if place not in numbered] or places
     if len(places) > 1 and all(sample.same_polymers(places[0], other) for other in places[1:]):
         # SMILES can spell what a later row's blocks cannot.
         return [max(places, key=lambda place: sum("*" in cell for cell in sample.cells(place)))]
@@ -134,9 +136,11 @@ def note_columns(sample: Sample, used: Collection[int], *, is_chosen: bool = Fal
     if not sample.polymers:
         others = [place for place in fullest(sample.counts(is_molecule)) if place not in used]
         others = [place for place in others if "smiles" in sample.names[place].lower()]
+    has_copolymers = any("|" in cell for own in used for cell in sample.cells(own) if " |" not in cell)
     for place in others:
-        alike = (_spelled(row[place]) in map(_spelled, (row[own] for own in used)) for row in sample.rows)
-        if not all(alike):
+        if has_copolymers and unit_header(sample.names[place]):
+            continue  # it only repeats one of their units
+        if not sample.polymers or not any(sample.same_polymers(place, own) for own in used):
             _note_passed_over(sample, place)
 
 
