@@ -4,12 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
 from polylib.api.arguments import Names, Structures, is_table, listed
 
+if TYPE_CHECKING:
+    from polylib.storage.reading.tables import Table
+
 _BATCH, _LARGEST_BATCH = 8_000, 64_000
+_MOST_BYTES = 16 << 20
 
 
 @dataclass(frozen=True)
@@ -29,23 +34,31 @@ def input_batches(
         note_placeholders(filter(None, texts[:_BATCH]))
         yield from (Inputs(texts[start:end]) for start, end in _spans(texts))
         return
-    from polylib.storage.reading.column_types import column_types
     from polylib.storage.reading.tables import open_table
 
     table = open_table(structures, column, encoding=encoding, reaction=reaction)
+    for structure, own in _large_batches(table):
+        texts = structure.to_pylist()
+        yield from (Inputs(texts[start:end], own[start:end]) for start, end in _spans(texts))
+
+
+def _large_batches(table: Table) -> Iterator[tuple[pa.ChunkedArray, pa.Table]]:
+    """The structures, and beside them the row numbers and the table's own columns. The last may be empty."""
+    from polylib.storage.reading.column_types import column_types
+
     types = column_types(table)
     names = [name for name in table.columns if not (table.composition and name == table.structure)]
     schema = pa.schema([("row", pa.int64()), *((name, types[name]) for name in names)])
-    is_empty = True
+    structures, own = list[pa.Array](), list[pa.Table]()
     for batch in table.batches():
-        texts, is_empty = batch.cells[table.structure].to_pylist(), False
+        if sum(map(len, own)) >= _LARGEST_BATCH or sum(part.nbytes for part in own) > _MOST_BYTES:
+            yield pa.chunked_array(structures), pa.concat_tables(own)
+            structures, own = [], []
         rows = pa.Array.from_buffers(pa.int64(), len(batch), [None, pa.py_buffer(batch.rows)])
-        own = pa.Table.from_arrays(
-            [rows, *(batch.cells[name].cast(types[name]) for name in names)], schema=schema
-        )
-        yield from (Inputs(texts[start:end], own[start:end]) for start, end in _spans(texts))
-    if is_empty:
-        yield Inputs([], schema.empty_table())
+        cells = [batch.cells[name].cast(types[name]) for name in names]
+        structures += batch.cells[table.structure].chunks
+        own.append(pa.Table.from_arrays([rows, *cells], schema=schema))
+    yield pa.chunked_array(structures, pa.string()), pa.concat_tables(own) if own else schema.empty_table()
 
 
 def _spans(texts: list[str | None]) -> Iterator[tuple[int, int]]:

@@ -21,8 +21,9 @@ _ABBREVIATIONS = {
     "Ts": ("tennessine", "tosyl"),
 }
 _GROUPS = "Me Et iPr Bu nBu tBu iBu Ph Bn Bz Cy Py Tf Ms Boc Cbz Fmoc TMS OMe OEt OAc CF3 NO2 CN COOH"
-ABBREVIATION = rf"\[(?:{'|'.join([*_ABBREVIATIONS, *_GROUPS.split()])})\]"
-_NO_ATOM = re.compile(rf"\[({'|'.join([*_ABBREVIATIONS, *_GROUPS.split(), _LETTERS])})\]")
+_NO_ATOM = re.compile(
+    rf"\[(?![*\d]|C@|[NO][+-])({'|'.join([*_ABBREVIATIONS, *_GROUPS.split(), _LETTERS])})\]"
+)
 
 
 def with_star_ends(smiles: str) -> str:

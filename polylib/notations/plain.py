@@ -1,6 +1,7 @@
 """From any notation that is read to the plain one: SMILES with two * ends, or a copolymer of such units."""
 
 import re
+from functools import lru_cache
 
 from polylib.errors import PolyscreenError
 from polylib.libraries.blocks import as_smiles
@@ -41,13 +42,18 @@ def plain_notation(text: str) -> str:
         return from_chemprop(written, fields[:-1], fields[-1])
     if shares := ratio_shares(fields[0]):
         fields[:1] = (f"{share:.6g}" for share in shares)
-    return "|".join([_plain_units(written), *fields])
+    return "|".join([_remembered_units(written), *fields])
 
 
 def ratio_shares(text: str) -> list[float]:
     """The fractions that a ratio such as ``70:30`` or ``3/1`` stands for; none for any other text."""
     parts = [float(part) for part in re.findall(_NUMBER, text)] if _RATIO.fullmatch(text) else []
     return [part / sum(parts) for part in parts] if any(parts) else []
+
+
+@lru_cache(maxsize=2**12)  # a series of compositions has the same units
+def _remembered_units(text: str) -> str:
+    return _plain_units(text)
 
 
 def _plain_units(text: str) -> str:

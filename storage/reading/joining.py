@@ -76,11 +76,13 @@ class Joiner:
     def _polymer(self, cells: Cells, filled: Cells) -> str:
         units_of = {place: self._units_in(place, cell) for place, cell in filled.items()}
         units = [unit for own in units_of.values() for unit in own]
+        sequence = self._sequence(cells)
         if any("|" in unit for unit in units):
             if len(units) > 1:
                 raise PolyscreenError("a unit is itself a copolymer: give each of its units a column")
-            return units[0]
-        amounts, sequence = self._amounts(cells, units_of), self._sequence(cells)
+            has_sequence = units[0].rpartition("|")[2][:1].isalpha()
+            return units[0] if has_sequence or sequence == "random" else f"{units[0]}|{sequence}"
+        amounts = self._amounts(cells, units_of)
         if "vol" in amounts.bases and len(units) > 1:
             raise PolyscreenError("the fractions are by volume: give them by moles or by weight")
         if len(amounts.bases) > 1:
@@ -91,6 +93,10 @@ class Joiner:
             return self._from_monomers(units, amounts, sequence)
         if amounts.loose_ratio:
             raise PolyscreenError(f"a ratio of {len(amounts.loose_ratio)} terms, for {len(units)} units")
+        if len(filled) > 1 and not self._parts.fractions and sequence != "alternating":
+            raise PolyscreenError(
+                f"{len(units)} units whose fractions are missing: add a column headed fraction_1 or mol%_1"
+            )
         return _one_cell(units, amounts.fractions, "wt" in amounts.bases, sequence)
 
     def _read_units(self, place: int, cell: str) -> list[str]:

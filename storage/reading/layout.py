@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, islice, takewhile
@@ -36,15 +36,19 @@ class Layout:
     sample: list[Row]  # the first rows that hold a structure
 
 
-def sample_of(rows: Iterable[Row], kind: Kind) -> list[Row]:
-    """The first rows that hold a structure, however far down they are. Names count only near the top."""
+def rows_with(kind: Kind, rows: Iterable[Row]) -> Iterator[Row]:
+    """The rows that hold a structure, however far down they are. Names count only near the top."""
     stripped = ([cell.strip() for cell in row] for row in rows)
     if kind != "substance":
-        return list(islice((row for row in stripped if any(map(HOLDS[kind], row))), SAMPLE_ROWS))
-    found = (row for row in islice(stripped, _TOP_ROWS) if any(map(HOLDS[kind], row[:_MOST_NAME_COLUMNS])))
-    sample = list(islice(found, SAMPLE_ROWS))
+        return (row for row in stripped if any(map(HOLDS[kind], row)))
+    return (row for row in islice(stripped, _TOP_ROWS) if any(map(HOLDS[kind], row[:_MOST_NAME_COLUMNS])))
+
+
+def sample_of(rows: Iterable[Row], kind: Kind) -> list[Row]:
+    sample = list(islice(rows_with(kind, rows), SAMPLE_ROWS))
     # A header may hold a name, such as PS for particle size.
-    return sample[1:] if len(sample) > 1 and _heads_numbers(sample[0], sample[1:]) else sample
+    is_header = kind == "substance" and len(sample) > 1 and _heads_numbers(sample[0], sample[1:])
+    return sample[1:] if is_header else sample
 
 
 def heads_substances(cell: str) -> bool:

@@ -72,6 +72,8 @@ def is_plain_polymer(cell: str) -> bool:
 
 def is_polymer(cell: str) -> bool:
     """A polymer in any notation, other than by its name."""
+    if cell.lstrip("-")[:1].isdigit() or not cell:  # most cells of most tables
+        return is_refusal(cell)
     if _PLAIN.fullmatch(cell):
         return True
     if "|" in cell:

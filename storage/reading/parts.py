@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from polylib.errors import PolyscreenError
 from polylib.storage.reading.layout import fullest
-from polylib.storage.reading.looks import is_molecule, is_monomer, is_polymer, is_polymer_name
+from polylib.storage.reading.looks import is_molecule, is_monomer, is_polymer_name, is_substance
 from polylib.storage.reading.structure_column import Sample
 from polylib.storage.reading.unit_headers import (
     FractionHeader,
@@ -81,7 +81,7 @@ def find_parts(sample: Sample, chosen: int | None, *, has_reaction: bool) -> Par
         place
         for place, name in enumerate(sample.names)
         if (place in headers and headers[place].owner in set(owners.values()) - {Owner()})
-        or (fractions and fraction_header(name))
+        or (fractions and (amount := fraction_header(name)) and amount.owner != Owner())
     ]
     return Parts(units, are_monomers, fractions, sequence, blend, twins)
 
@@ -100,9 +100,13 @@ def _unit_places(sample: Sample, headers: dict[int, UnitHeader]) -> list[int]:
 
     def belongs(place: int) -> bool:
         header = headers[place]
-        if header.owner.role == "comonomer" and has_fraction:
-            return True
         cells = [cell for cell in sample.cells(place) if not NOTHING.fullmatch(cell)]
+        if header.owner.role == "comonomer":
+            # Beside a column of the first monomer, it tells what a whole polymer was made from.
+            others = (own for own in headers if own != place and own not in filled)
+            if any(headers[own].says_monomer and headers[own].owner.role != "comonomer" for own in others):
+                return False
+            return has_fraction or any(map(is_substance, cells))
         is_sibling = header.stem in stems and header.owner.index is not None
         return is_sibling and (has_fraction or not cells or any(map(is_polymer_name, cells)))
 
@@ -161,9 +165,11 @@ def _one_for_each_owner(
 
 
 def _column_of_several_units(sample: Sample, chosen: int | None) -> int | None:
-    """One whose cells hold a copolymer's units, and leave their fractions to other columns."""
+    """One whose cells hold a copolymer's units, and leave their fractions or sequence to other columns."""
+    has_sequence = _sequence_place(sample, []) is not None
     for place in [chosen] if chosen is not None else fullest(sample.polymers)[:1]:
-        if any("|" not in cell and cell.count("*") >= 4 and is_polymer(cell) for cell in sample.cells(place)):
+        several = [cell for cell in sample.cells(place) if cell.count("*") >= 4 and re.search("[.,]", cell)]
+        if any("|" not in cell or has_sequence for cell in several):
             return place
     return None
 
@@ -267,7 +273,8 @@ def _evident_owner(sample: Sample, place: int, units: list[int]) -> int:
 def _sequence_place(sample: Sample, units: Sequence[int]) -> int | None:
     patterns = [*SEQUENCE_WORDS.values(), _OTHER_SEQUENCE]
     for place, name in enumerate(sample.names):
-        if place not in units and is_sequence_header(name) and not sample.polymers[place]:
+        may_be_sequence = place not in units and is_sequence_header(name) and not sample.polymers[place]
+        if may_be_sequence and not any(map(_is_number, sample.cells(place))):
             return place
     for place, name in enumerate(sample.names):
         cells = sample.cells(place) if is_type_header(name) else []

@@ -6,15 +6,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-import pyarrow.compute as pc
-
 from polylib.errors import PolyscreenError, worded
 from polylib.notations.placeholders import has_placeholder_ends
 from polylib.notations.plain import plain_notation
-from polylib.storage.reading.columns import Columns, Row, Stream
-from polylib.storage.reading.layout import counts_of, fullest
+from polylib.storage.reading.columns import Columns, Row, Stream, tidy
+from polylib.storage.reading.layout import SAMPLE_ROWS, counts_of, fullest
 from polylib.storage.reading.looks import (
-    IN_LINE,
     Kind,
     is_molecule,
     is_monomer,
@@ -151,18 +148,21 @@ def note_placeholders(texts: Iterable[str]) -> None:
 
 def watching_empty_columns(sample: Sample, stream: Stream) -> Stream:
     """The same rows. A column that is empty in the sample may yet hold structures further down."""
-    empty = {place for place in range(len(sample.names)) if not any(row[place] for row in sample.rows)}
+    unseen = {place: SAMPLE_ROWS for place in range(len(sample.names)) if not sample.cells(place)}  # cells
 
     def watched() -> Iterator[Columns]:
         for columns in stream():
-            for place in list(empty):
-                found = columns[place].filter(pc.match_substring_regex(columns[place], IN_LINE["polymer"]))
-                if any(is_polymer(cell.strip()) for cell in found[:20].to_pylist()):
+            for place in list(unseen):
+                filled = tidy(columns[place]).drop_null()[: unseen[place]].to_pylist()
+                unseen[place] -= len(filled)
+                if any(map(is_polymer, filled)):
                     _note_passed_over(sample, place)
-                    empty.discard(place)
+                    unseen[place] = 0
+                if not unseen[place]:
+                    del unseen[place]
             yield columns
 
-    return watched if empty else stream
+    return watched if unseen else stream
 
 
 def _note_passed_over(sample: Sample, place: int) -> None:

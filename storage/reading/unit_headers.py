@@ -97,7 +97,8 @@ def is_type_header(header: str) -> bool:
 
 
 def says_blend(header: str) -> bool:
-    return bool({"blend", "blends", "blended", "mixture"}.intersection(_words(header)))
+    words = _words(header)
+    return bool({"blend", "blends", "blended"}.intersection(words)) or words == ["mixture"]
 
 
 def _words(header: str) -> list[str]:

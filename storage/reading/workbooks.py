@@ -10,8 +10,9 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Merg
 from polylib.errors import PolyscreenError
 from polylib.storage.reading.columns import Columns, Row, transposed
 from polylib.storage.reading.files import File
+from polylib.storage.reading.layout import rows_with
 from polylib.storage.reading.limits import check_expansion
-from polylib.storage.reading.looks import HOLDS, Kind
+from polylib.storage.reading.looks import Kind
 from polylib.storage.reading.sheet_extents import check_extents, check_ods_extents, repeated_text_bytes
 
 
@@ -35,11 +36,10 @@ def open_workbook(file: File) -> dict[str, list[Row]]:
 
 def sheet_with(kind: Kind, sheets: dict[str, list[Row]], file: File) -> Sheet:
     """The one sheet that holds structures."""
-    holds = HOLDS[kind]
-    filled = [n for n, rows in sheets.items() if any(holds(cell.strip()) for row in rows for cell in row)]
+    filled = [name for name, rows in sheets.items() if next(rows_with(kind, rows), None)]
     if len(filled) > 1:
         raise PolyscreenError(
-            f"Several sheets of {file.name} hold {kind}s: {', '.join(filled)}. "
+            f"Several sheets of {file.name} hold structures: {', '.join(filled)}. "
             f"Name one, as in '{file.name}#{filled[0]}'."
         )
     return Sheet(sheets[filled[0]] if filled else max(sheets.values(), key=len, default=[]))

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from polylib.catalogue.polymers import all_polymers
 from polylib.identity import reasons
 from polylib.identity.polymers import identify
 from polylib.notations.plain import plain_notation
@@ -127,6 +128,11 @@ def test_what_cannot_be_honoured_gets_its_reason(written, reason):
 )
 def test_a_real_metal_beside_two_stars_stays(unit):
     assert plain_notation(unit) == unit
+
+
+def test_every_name_of_the_catalogue_is_read():
+    for polymer in all_polymers():
+        assert set(map(plain_notation, polymer.names)) == {polymer.smiles}, polymer.name
 
 
 @settings(max_examples=400)

@@ -79,6 +79,9 @@ def test_the_usual_headers(text, check_rows):
         ("smiles_1,smiles_2,x1,is_blend\n{A},{B},0.7,yes\n{A},{B},0.7,no", ["a blend", AB]),
         ("unit_1,unit_2,x1\nPS,PMMA,0.7\nPS,,1", [f"{PS}.{PMMA}|0.7|0.3", PS]),
         ("smiles,comonomer,mol%\n{A},,0\n{A},styrene,30", [A, f"{A}.{PS}|0.7|0.3"]),
+        ("smiles,comonomer\n{A},\n{A},styrene", [A, "add a column headed fraction_1"]),
+        ("smiles,monomer,comonomer,ratio\n*CCCC(*)F,ethylene,vinyl fluoride,1:1", ["*CCCC(*)F"]),
+        ("smiles,sequence\n{A}.{B}|0.7|0.3,block\n{A}.{B}|0.7|0.3,blend", [f"{AB}|block", "a blend"]),
         ("smiles,comonomer,mol%\n{A},,100\n{A},{B},70", [A, AB]),
         (
             "smiles_1,smiles_2,x1\n{A},[Na+].*CC(*)C(=O)[O-],0.7",
