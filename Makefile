@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test lint models
 
 demo: .venv/compiled
-	$(BIN)/polyscreen screen
+	$(BIN)/polyscreen screen --library monomers --recipe hot-capacitor
 
 test: .venv/installed-dev .venv/compiled
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup

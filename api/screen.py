@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +19,7 @@ from polylib.libraries.blocks import BLOCKS
 from polylib.screening.reading import read_recipe
 from polylib.screening.recipe import DEFAULT_RECIPE
 from polylib.storage.catalog import Catalog
+from polylib.storage.pool_columns import numeric_column
 from polylib.storage.reading.tables import Source, Table, open_table
 from polylib.storage.runs import Run
 from polylib.storage.store import Store
@@ -65,6 +68,7 @@ def screen(
     pools: Source | Iterable[Source] | None = None,
     recipe: str | Path | Mapping[str, Any] = DEFAULT_RECIPE,
     *,
+    library: str | None = None,
     column: str | None = None,
     encoding: str | None = None,
     store: StoreLocation = None,
@@ -76,6 +80,8 @@ def screen(
     Args:
         pools: Files, DataFrames or a list of structures. By default, all chains of four to six blocks.
         recipe: A built-in recipe's name, a TOML file, or a dict with the same keys as such a file.
+        library: In place of `pools`: ``"blocks"`` for those chains, or ``"monomers"`` for the polymers that
+            the catalogue's monomers make.
         column: The column of structures. By default it is found by its content.
         encoding: That of the text files, such as ``"cp1252"``.
         store: A folder or fsspec URL. By default, ``$POLYSCREEN_STORE`` or ``./polyscreen-store``.
@@ -89,30 +95,59 @@ def screen(
     Example:
         >>> polylib.screen(["*CC*", "*CC(*)c1ccccc1"], "high-k-wide-gap").nominations
     """
+    with screening(pools, recipe, library, column, encoding, store, workers, scheduler) as screened:
+        return screened
+
+
+@contextmanager
+def screening(
+    pools: Source | Iterable[Source] | None,
+    recipe: str | Path | Mapping[str, Any],
+    library: str | None,
+    column: str | None,
+    encoding: str | None,
+    store: StoreLocation,
+    workers: int | None,
+    scheduler: str | None,
+) -> Iterator[Screened]:
+    """As `screen`, but the engine stays up for what is done with the finished run."""
     sources = listed(pools)
     if pools is not None and not sources:
         raise PolyscreenError("The pool is empty.")
-    tables = PoolTables(_open(sources, column, encoding), encoding)
-    plan = plan_screen(recipe, Store(store))
+    if sources and library:
+        raise PolyscreenError("Give either a pool or --library, and not both.")
+    opened = _open(sources, column, encoding) if sources else [_library(library or "blocks")]
+    tables, plan = PoolTables(opened, encoding), plan_screen(recipe, Store(store), opened)
     with engine(workers, scheduler):
         from polylib.flows.screen import screen_flow
 
-        return Screened(plan.store, screen_flow(plan, tables))
+        yield Screened(plan.store, screen_flow(plan, tables))
 
 
-def plan_screen(recipe: str | Path | Mapping[str, Any], store: Store, schedule: str | None = None) -> Plan:
+def plan_screen(
+    recipe: str | Path | Mapping[str, Any], store: Store, tables: Sequence[Table], schedule: str | None = None
+) -> Plan:
     """Read the recipe and find its models. A mistake in either is reported before any service starts."""
     Catalog.load(store)  # and so is a lost catalog
     card_of = card_finder(store)
-    resolved = read_recipe(recipe, card_of)
+    resolved = read_recipe(recipe, card_of, partial(numeric_column, tables))
     return Plan(store, resolved, [card_of(name) for name in resolved.properties], schedule)
+
+
+def _library(name: str) -> Table:
+    if name == "blocks":
+        chains = pa.concat_tables(chain_batches((4, 5, 6), BLOCKS, ())).to_pandas()
+        return replace(open_table(chains, "smiles"), name="chains of 4 to 6 blocks")
+    if name != "monomers":
+        raise PolyscreenError(f"There is no library {name!r}. The libraries are blocks and monomers.")
+    from polylib.libraries.catalogued import catalogue_library
+
+    polymers = catalogue_library().to_pandas()
+    return replace(open_table(polymers, "smiles"), name="catalogue library")
 
 
 def _open(sources: Sequence[Any], column: str | None, encoding: str | None) -> list[Table]:
     """A wrong file is refused here, before any service starts."""
-    if not sources:
-        chains = pa.concat_tables(chain_batches((4, 5, 6), BLOCKS, ())).to_pandas()
-        return [replace(open_table(chains, "smiles"), name="chains of 4 to 6 blocks")]
     if not any(map(is_table, sources)):
         structures = pa.table({"structure": pa.array(sources, pa.string(), from_pandas=True)}).to_pandas()
         return [replace(open_table(structures, "structure"), name="list")]

@@ -15,17 +15,19 @@ from polylib.errors import PolyscreenError
 from polylib.features.sets import feature_set
 from polylib.identity.polymers import identify
 from polylib.models.card import Card
-from polylib.screening.eligibility import UNKNOWN_VALUE
+from polylib.patterns.stability import instabilities
+from polylib.screening.eligibility import STABLE, UNKNOWN_VALUE
+from polylib.screening.facts import slow_fact
 from polylib.screening.gain import contenders, diverse_batch, expected_gain, value_to_beat
 from polylib.screening.judging import error_distributions
-from polylib.screening.selection import interval_columns, meets
-from polylib.screening.synthesis import synthetic_accessibility
+from polylib.screening.recipe import SA_SCORE, Bound, Fact, FactKind
+from polylib.screening.selection import interval_columns, meets, not_filtered_out
 from polylib.storage.catalog import Catalog
 from polylib.storage.models import current_cards
 from polylib.storage.runs import Run, find_run
 from polylib.storage.sql.database import name, text
 from polylib.storage.sql.queries import query, stream
-from polylib.storage.sql.shortlists import with_inputs
+from polylib.storage.sql.shortlists import with_inputs, with_routes
 from polylib.storage.store import Store
 
 if TYPE_CHECKING:
@@ -35,7 +37,7 @@ logger = logging.getLogger(__name__)
 
 MAX_SIZE = 1_000
 _BEST_FIRST = [("gain", "descending"), ("polymer_id", "ascending")]
-_UNTESTED = f"FROM candidates WHERE {UNKNOWN_VALUE.passes_sql}"
+_SA_SCORE = Fact(SA_SCORE, FactKind.SA_SCORE, "")
 
 
 def suggest(
@@ -51,7 +53,7 @@ def suggest(
 
     Returns:
         The batch in the order picked, with ``gain``, ``sa_score``, the predictions at the recipe's
-        conditions, and the pool's own columns.
+        conditions, the pool's own columns, and the routes. None fails one of the recipe's filters.
 
     Example:
         >>> polylib.suggest(5, max_sa=4)[["psmiles", "gain"]]
@@ -69,36 +71,48 @@ def suggestions(size: int, max_sa: float | None, run_id: str | None, store: Stor
     cards = run.cards(store)
     for line in run.recipe.legend(cards):
         logger.info("%s.", line)
-    best = _most_promising(store, run, cards.values(), size)
-    if max_sa is not None:
-        best = _easy_enough(best, max_sa, size)
-    best = _contenders(best, size)
+    best = _contenders(
+        _admissible(_most_promising(store, run, cards.values(), size), run, max_sa, size), size
+    )
     periodic = feature_set("periodic").compute(identify(best["psmiles"].to_pylist()))
     batch = best.take(diverse_batch(best["gain"].to_numpy(), periodic, best["in_domain"].to_numpy(), size))
 
-    ids = f"[{', '.join(map(text, batch['polymer_id'].to_pylist()))}]"
+    recipe, ids = run.recipe, f"[{', '.join(map(text, batch['polymer_id'].to_pylist()))}]"
+    figures = [*interval_columns(recipe.shown), *(fact.column for fact in recipe.numeric_facts)]
     chosen = (
         f"SELECT list_position({ids}, polymer_id) AS pick, polymer_id, psmiles, 0 AS gain, 0 AS sa_score, "
-        f"{', '.join(map(name, interval_columns(run.recipe.decisive)))}, probability, similarity, "
-        f"in_domain, objection FROM candidates WHERE polymer_id IN (SELECT unnest({ids}))"
+        f"{', '.join(name(column) for column in figures if column != SA_SCORE)}, probability, similarity, "
+        f"in_domain, objection, unstable_links FROM candidates WHERE polymer_id IN (SELECT unnest({ids}))"
     )
-    table = query(store, with_inputs(store, run.run_id, chosen, "pick"), run.run_id)
-    scores = [round(synthetic_accessibility(psmiles), 2) for psmiles in batch["psmiles"].to_pylist()]
-    return table.set_column(3, "gain", batch["gain"]).set_column(4, "sa_score", [scores])
+    (table,) = with_routes([query(store, with_inputs(store, run, chosen, "pick"), run.run_id)], size)
+    scores = slow_fact(_SA_SCORE, batch["psmiles"].to_pylist())
+    return table.set_column(3, "gain", batch["gain"]).set_column(4, SA_SCORE, [scores])
 
 
 def _most_promising(store: Store, run: Run, cards: Iterable[Card], size: int) -> pa.Table:
     """``polymer_id, psmiles, in_domain, gain`` of the best, whatever the order of the stored pool."""
     recipe = run.recipe
-    ranked = query(store, f"SELECT {name(recipe.rank)}, {meets(recipe, False)} {_UNTESTED}", run.run_id)
-    if not len(ranked):
+    tests = [UNKNOWN_VALUE.passes_sql, not_filtered_out(recipe), f"{name(recipe.rank)} IS NOT NULL"]
+    tests += [STABLE.passes_sql] * (STABLE in recipe.rules)
+    open_to_test = f"FROM candidates WHERE {' AND '.join(tests)}"
+    ranked = query(store, f"SELECT {name(recipe.rank)}, {meets(recipe, False)} {open_to_test}", run.run_id)
+    if not len(ranked) and run.counts[UNKNOWN_VALUE.name] == run.counts["polymers"]:
         raise PolyscreenError(
             f"The {recipe.rank} of every polymer of run {run.run_id} is known. Screen a larger pool."
         )
+    if not len(ranked):
+        raise PolyscreenError(
+            f"Every untested polymer of run {run.run_id} is unstable, fails a filter or has no "
+            f"{recipe.rank}. Loosen the recipe, or screen another pool."
+        )
     to_beat = value_to_beat(recipe, ranked[0].to_numpy(), ranked[1].fill_null(False).to_numpy(), size)
-    errors = error_distributions(cards)
-    needed, best = interval_columns(recipe.decisive), list[pa.Table]()
-    everything = f"SELECT polymer_id, psmiles, in_domain, {', '.join(map(name, needed))} {_UNTESTED}"
+    errors, best = error_distributions(cards), list[pa.Table]()
+    inputs = recipe.with_inputs(estimate.column for estimate in recipe.shown)
+    needed = [
+        *interval_columns(recipe.shown),
+        *(own.column for own in recipe.numeric_facts if own.column in inputs),
+    ]
+    everything = f"SELECT polymer_id, psmiles, in_domain, {', '.join(map(name, needed))} {open_to_test}"
     with stream(store, everything, run.run_id) as batches:
         for batch in batches:
             gains = expected_gain(
@@ -113,15 +127,28 @@ def _contenders(table: pa.Table, size: int) -> pa.Table:
     return table.take(contenders(table["gain"].to_numpy(), table["in_domain"].to_numpy(), size))
 
 
-def _easy_enough(best: pa.Table, max_sa: float, size: int) -> pa.Table:
-    """Scoring is slow, so it stops once there are enough for variety, four fifths of them in domain."""
+def _admissible(best: pa.Table, run: Run, max_sa: float | None, size: int) -> pa.Table:
+    """Those that pass what the run may have left unchecked.
+
+    The slow checks stop once there are enough for variety, four fifths of them in domain.
+    """
+    if not run.edition:  # format 1 did not look for unstable links
+        best = best.filter(instabilities(identify(best["psmiles"].to_pylist())).is_null())
+    recipe = run.recipe
+    checks = [
+        (fact, bound) for fact in recipe.lazy_facts for bound in recipe.filters if bound.column == fact.column
+    ]
+    if max_sa is not None:
+        checks.append((_SA_SCORE, Bound(SA_SCORE, "max", max_sa)))
     units, in_domain, rows = best["psmiles"].to_pylist(), best["in_domain"].to_numpy(), list[int]()
-    enough = max(200, 10 * size)
+    enough = max(200, 10 * size) if checks else 5 * len(units)
+
+    def passes(row: int) -> bool:
+        return all(bound.holds(slow_fact(fact, [units[row]]))[0] for fact, bound in checks)
+
     for kind, quota in ((in_domain, 4 * enough // 5), (~in_domain, enough)):
-        easy = (row for row in np.flatnonzero(kind).tolist() if synthetic_accessibility(units[row]) <= max_sa)
-        rows += islice(easy, quota - len(rows))
+        rows += islice(filter(passes, np.flatnonzero(kind).tolist()), quota - len(rows))
     if not rows:
-        raise PolyscreenError(
-            f"None of the {len(best):,} most promising is that easy to make. Raise --max-sa."
-        )
+        advice = "Loosen the recipe" if max_sa is None else "Raise --max-sa"
+        raise PolyscreenError(f"None of the {len(best):,} most promising is that easy to make. {advice}.")
     return best.take(sorted(rows))

@@ -22,7 +22,7 @@ _WIDEST = 64  # a longer cell pushes its own row to the right, and not every row
 
 def emit(data: pa.Table | Iterable[pa.Table | pa.RecordBatch], format: str) -> None:
     batches = [data] if isinstance(data, pa.Table) else data
-    printers: dict[str, Callable[..., Iterator[str]]] = {"table": _aligned, "csv": csv_text, "json": _json}
+    printers: dict[str, Callable[..., Iterator[str]]] = {"table": aligned, "csv": csv_text, "json": _json}
     for text in printers[format](batches):
         sys.stdout.write(text)
     sys.stdout.flush()
@@ -38,12 +38,12 @@ def destination(
     return lambda batches: click.echo(f"Wrote {write_batches(batches, output):,} rows to {output}", err=True)
 
 
-def _aligned(batches: Iterable[pa.Table]) -> Iterator[str]:
+def aligned(batches: Iterable[pa.Table]) -> Iterator[str]:
     layout = ""
     for batch in batches:
-        columns = [[_shown(cell) for cell in column.to_pylist()] for column in batch.columns]
+        columns = [[as_shown(cell) for cell in column.to_pylist()] for column in batch.columns]
         if not layout:
-            names = [_shown(name) for name in batch.column_names]
+            names = [as_shown(name) for name in batch.column_names]
             widths = [
                 max(len(name), min(max(map(len, cells), default=0), _WIDEST))
                 for name, cells in zip(names, columns, strict=True)
@@ -54,7 +54,7 @@ def _aligned(batches: Iterable[pa.Table]) -> Iterator[str]:
         yield "".join(layout.format(*row).rstrip() + "\n" for row in zip(*columns, strict=True))
 
 
-def _shown(cell: Any) -> str:
+def as_shown(cell: Any) -> str:
     if cell is None:
         return ""
     if isinstance(cell, bool):
@@ -64,7 +64,7 @@ def _shown(cell: Any) -> str:
         if size and not 0.01 <= size < 1e6:
             return f"{cell:.4g}"
         return format(cell, ".1f" if size >= 100 else ".4f" if 0 < size < 0.1 else ".3f")
-    return _CONTROL.sub(" ", ", ".join(map(_shown, cell)) if isinstance(cell, list) else str(cell))
+    return _CONTROL.sub(" ", ", ".join(map(as_shown, cell)) if isinstance(cell, list) else str(cell))
 
 
 def _json(batches: Iterable[pa.Table]) -> Iterator[str]:

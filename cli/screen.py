@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -19,13 +19,24 @@ from polylib.cli.options import (
 from polylib.screening.recipe import BUILTIN_RECIPES, DEFAULT_RECIPE
 
 if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
+    import pyarrow as pa
+
     from polylib.api.screen import Screened
+    from polylib.spread import Result
 
 _SHOWN = 15
+_MOST_SEARCHED = 10_000  # routes, however many nominations are asked for
 
 
 @click.command("screen")
 @click.argument("pools", nargs=-1, metavar="[POOL]...", type=click.Path(allow_dash=True))
+@click.option(
+    "--library",
+    type=click.Choice(["blocks", "monomers"]),
+    help="In place of a POOL: chains of the standard blocks, or polymers of the catalogue's monomers.",
+)
 @click.option(
     "--recipe",
     default=DEFAULT_RECIPE,
@@ -47,6 +58,7 @@ _SHOWN = 15
 @format_option
 def command(
     pools: tuple[str, ...],
+    library: str | None,
     recipe: str,
     top: int | None,
     column: str | None,
@@ -61,80 +73,113 @@ def command(
 
     With no POOL, it screens every chain of four to six of the seven standard blocks.
     """
-    from polylib.api.screen import screen
+    from polylib.api.screen import screening
     from polylib.cli.output import destination
-    from polylib.storage.sql.queries import stream
-    from polylib.storage.sql.shortlists import with_inputs
     from polylib.storage.store import Store
 
     deliver = destination(output, format, pools, Store(store))
     files = [pool if pool == "-" else Path(pool) for pool in pools]
-    result = screen(
-        files or None,
-        recipe,
-        column=column,
-        encoding=encoding,
-        store=store,
-        workers=workers,
-        scheduler=scheduler,
-    )
-    click.echo(_funnel(result), err=format != "table")
-    if format == "table":
-        _print_tables(result, _SHOWN if top is None else top, store)
-    else:
-        _print_left_out(result, err=True)
-    if output or format != "table":
-        run_id, shortlist = result.run.run_id, f"FROM nominations LIMIT {'ALL' if top is None else top}"
-        if output:
-            shortlist = with_inputs(result.store, run_id, shortlist, "rank")
-        with stream(result.store, shortlist, run_id) as batches:
-            deliver(batches)
+    with screening(files or None, recipe, library, column, encoding, store, workers, scheduler) as result:
+        click.echo(_funnel(result), err=format != "table")
+        if format == "table":
+            _print_tables(result, _SHOWN if top is None else top, store)
+        else:
+            _print_left_out(result, err=True)
+        if output or format != "table":
+            _deliver_nominations(result, top, deliver, inputs=bool(output))
+
+
+def _on_workers(
+    function: Callable[..., Result], jobs: Iterable[tuple[Any, ...]], shared: tuple[Any, ...] = ()
+) -> list[Result]:
+    """They have loaded the kernels that a route needs, which would take this process a second."""
+    from polylib.reporting import progress
+    from polylib.tasks.engine.spreading import over_dask
+
+    with progress(lambda *_: None):  # a bar would land in the middle of the table
+        return over_dask("Finding routes")(function, jobs, shared)
+
+
+def _deliver_nominations(
+    result: Screened, top: int | None, deliver: Callable[[Iterable[pa.Table]], None], inputs: bool
+) -> None:
+    from polylib.screening.preparation import own_route_columns
+    from polylib.storage.sql.shortlists import shortlist_batches
+
+    run, searched = result.run, min(_SHOWN if top is None else top, _MOST_SEARCHED)
+    given = run.counts["nominated"] if top is None else min(top, run.counts["nominated"])
+    select = f"FROM nominations LIMIT {'ALL' if top is None else top}"
+    with shortlist_batches(result.store, run, select, searched, _on_workers, inputs) as batches:
+        deliver(batches)
+    if given > searched and not all(own_route_columns(file.columns) for file in run.files):
+        advice = "--top N gives N with routes" if top is None else "`polyscreen route` finds the others"
+        click.echo(f"Routes were sought for the best {searched:,} only. {advice}.", err=True)
 
 
 def _funnel(result: Screened) -> str:
-    from polylib.storage.sql.shortlists import objection_counts
+    from polylib.cli.shortlist import wrapped
+    from polylib.storage.sql.shortlists import objection_counts, unstable_counts
 
-    counts = result.run.counts
-    return (
-        f"Run {result.run.run_id}, recipe {result.run.recipe.name}\n"
+    store, run, counts = result.store, result.run, result.run.counts
+    lines = [
+        f"Run {run.run_id}, recipe {run.recipe.name}",
         f"{counts['rows']:,} rows, {counts['rejected']:,} rejected, "
-        f"{counts['polymers']:,} distinct polymers: "
-        f"{counts['in_training']:,} in training, {counts['out_of_domain']:,} more out of domain, "
-        f"{counts['eligible']:,} eligible, {counts['nominated']:,} nominated"
-    ) + "".join(f"\n  {line}" for line in objection_counts(result.store, result.run))
+        f"{counts['polymers']:,} distinct polymers:",
+        f"  {counts['in_training']:,} in training, {counts['out_of_domain']:,} more out of domain, "
+        f"{counts['unstable']:,} more unstable",
+        *(wrapped(line, "    ") for line in (*objection_counts(store, run), *unstable_counts(store, run))),
+        f"  {counts['eligible']:,} eligible, {counts['nominated']:,} nominated",
+    ]
+    return "\n".join(lines)
 
 
 def _print_left_out(result: Screened, err: bool) -> None:
+    from polylib.cli.shortlist import candidates_text, wrapped
+    from polylib.storage.sql.diagnosis import diagnose
     from polylib.storage.sql.shortlists import known_leaders, worth_measuring
 
-    if lines := known_leaders(result.store, result.run):
-        heading = f"Would have led, but their {result.run.recipe.rank} is already known"
-        click.echo("\n  ".join([f"\n{heading}", *lines]), err=err)
-    if lines := worth_measuring(result.store, result.run):
-        heading = (
-            "Worth a measurement: out of domain, so these figures are rough (all are in worth_measuring)"
+    def section(heading: str, lines: list[str]) -> None:
+        if lines:
+            click.echo("\n".join(["", wrapped(heading), *lines]), err=err)
+
+    store, run = result.store, result.run
+    if not run.counts["nominated"]:
+        diagnosis = diagnose(store, run, run.cards(store))
+        causes, remedies = (
+            [wrapped(one, "  ") for one in own] for own in (diagnosis.causes, diagnosis.remedies)
         )
-        click.echo("\n  ".join([f"\n{heading}", *lines]), err=err)
+        section("Nothing is nominated. This is how many candidates meet each requirement:", causes)
+        section("What to try:", remedies)
+    section(
+        f"Would have led, but their {run.recipe.rank} is already known",
+        [wrapped(line, "  ") for line in known_leaders(store, run)],
+    )
+    if len(worth := worth_measuring(store, run, _on_workers)):
+        heading = "Worth a measurement: out of domain, so only rough (all are in worth_measuring)"
+        section(heading, [candidates_text(worth, run.recipe, ["rank"], [])])
 
 
 def _print_tables(result: Screened, top: int, store: str | None) -> None:
     from polylib.cli.output import emit
-    from polylib.screening.selection import interval_columns
+    from polylib.cli.shortlist import candidates_text, wrapped
     from polylib.storage.sql.database import name
     from polylib.storage.sql.queries import query
+    from polylib.storage.sql.shortlists import shortlist
 
-    recipe, counts = result.run.recipe, result.run.counts
-    columns = ", ".join(map(name, interval_columns(recipe.decisive)))
-    shortlist = f"SELECT rank, {columns}, probability, pareto, psmiles FROM nominations LIMIT {top}"
-    click.echo("\nShortlist, with 95% intervals")
-    for line in recipe.legend(result.run.cards(result.store)):
-        click.echo(f"{line}.")
-    emit(query(result.store, shortlist, result.run.run_id), "table")
+    run, recipe, counts = result.run, result.run.recipe, result.run.counts
+    if counts["nominated"]:
+        click.echo("\nShortlist, with 95% intervals")
+        for line in recipe.legend(run.cards(result.store)):
+            click.echo(wrapped(f"{line}."))
+        best = shortlist(
+            result.store, run, f"FROM nominations LIMIT {top}", min(top, _MOST_SEARCHED), _on_workers
+        )
+        click.echo(candidates_text(best, recipe, ["rank"], ["probability", "pareto"]))
     _print_left_out(result, err=False)
-    click.echo(f"\nThresholds: nominated by point value, and confident at the 95% bound; best {recipe.rank}")
-    emit(query(result.store, "SELECT * EXCLUDE (run_id) FROM thresholds", result.run.run_id), "table")
+    click.echo(f"\nThresholds: nominated by value, and confident at the 95% bound; best {recipe.rank}")
+    emit(query(result.store, "SELECT * EXCLUDE (run_id) FROM thresholds", run.run_id), "table")
 
-    shown = f"SELECT psmiles, {', '.join(name(quantity.column) for quantity in recipe.decisive)}, probability"
+    shown = f"SELECT psmiles, {', '.join(name(quantity.column) for quantity in recipe.shown)}, probability"
     if counts["nominated"]:
         advice = "the nominations that are likeliest to meet the bounds"
         next_query = f"{shown} FROM nominations ORDER BY round(probability, 2) DESC, rank"
@@ -143,4 +188,4 @@ def _print_tables(result: Screened, top: int, store: str | None) -> None:
         next_query = f"{shown}, in_domain FROM candidates ORDER BY in_domain DESC, probability DESC"
     words = ["polyscreen", "sql", f"{next_query} LIMIT 10", *(["--store", store] if store else [])]
     click.echo(f"\nTry next, for {advice}:\n  {shlex.join(words)}")
-    click.echo("`polyscreen report` makes a page of this run, and `polyscreen suggest` picks what to test.")
+    click.echo("`polyscreen report` makes a page, and `polyscreen suggest` picks what to test.")

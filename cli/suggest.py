@@ -24,11 +24,15 @@ def command(
     """
     from polylib.api.suggest import suggestions
     from polylib.cli.output import destination
+    from polylib.cli.shortlist import candidates_text
+    from polylib.storage.catalog import Catalog
+    from polylib.storage.runs import find_run
     from polylib.storage.store import Store
 
     deliver = destination(output, format, store=Store(store))
     table = suggestions(size, max_sa, run, Store(store))
     if format == "table" and not output:
-        figures = table.column_names[3 : table.column_names.index("similarity")]
-        table = table.select(["pick", *figures, "in_domain", "psmiles", "objection"])
-    deliver([table])
+        recipe = find_run(Store(store), Catalog.load(Store(store)), run).recipe
+        click.echo(candidates_text(table, recipe, ["pick", "gain", "sa_score"], ["probability"]))
+    else:
+        deliver([table])

@@ -18,14 +18,16 @@ import platformdirs
 from filelock import FileLock, Timeout
 
 from polylib.api.arguments import StoreLocation, listed
-from polylib.deployments.pools import anchored
+from polylib.deployments.pools import anchored, open_pools
 from polylib.deployments.retraining import targets_of
 from polylib.deployments.runner import PLAN
 from polylib.deployments.timing import in_words, read_timing
 from polylib.errors import PolyscreenError
 from polylib.screening.reading import read_recipe
 from polylib.screening.recipe import BUILTIN_RECIPES, DEFAULT_RECIPE
+from polylib.screening.uses import ColumnFinder
 from polylib.storage.models import current_cards, find_card
+from polylib.storage.pool_columns import numeric_column
 from polylib.storage.store import Store, digest
 from polylib.tasks.engine.folders import private_folder
 from polylib.tasks.engine.prefect_settings import configure_prefect, without_prefect_settings
@@ -85,7 +87,13 @@ def schedule(
     recipe = str(recipe if recipe in BUILTIN_RECIPES else Path(recipe).expanduser().absolute())
     if retrain and "data" in retrain:
         retrain = {**retrain, "data": str(Path(retrain["data"]).expanduser().absolute())}
-    _check_recipe(recipe, retrain, store)
+
+    def find_column(name: str) -> str | None:
+        """While no file has arrived, any name may be one of its columns."""
+        tables, _ = open_pools([anchored(pool) for pool in sources], column, [recipe, store.url], encoding)
+        return numeric_column(tables, name) if tables else name
+
+    _check_recipe(recipe, retrain, store, find_column)
     name = deployment or re.sub(r"[^\w-]", "-", f"{Path(recipe).stem}-{digest(store.url)[:6]}")
     if not re.fullmatch(r"[\w-]+", name):
         raise PolyscreenError("--deployment takes letters, digits, hyphens and underscores.")
@@ -120,12 +128,14 @@ def schedule(
         raise PolyscreenError("The schedule stopped, since its runner ended. Is the Prefect server still up?")
 
 
-def _check_recipe(recipe: str, retrain: Mapping[str, Any] | None, store: Store) -> None:
+def _check_recipe(
+    recipe: str, retrain: Mapping[str, Any] | None, store: Store, find_column: ColumnFinder
+) -> None:
     """Refuse now what would fail tomorrow morning."""
     cards = current_cards(store)
     names = [provenance.name.lower() for provenance, _, _ in targets_of(retrain, store)] if retrain else []
     if all(name in cards for name in names):  # otherwise it may name a property that only the first run makes
-        read_recipe(recipe, partial(find_card, cards))
+        read_recipe(recipe, partial(find_card, cards), find_column)
     elif recipe not in BUILTIN_RECIPES and not Path(recipe).is_file():
         raise PolyscreenError(f"There is no recipe {recipe}.")
 

@@ -79,7 +79,7 @@ def _run(
             if retrain:
                 retrained = retrain_models(retrain, Store(store))
             sources = find_pools(pools, column, encoding, own_files)
-            plan = choose_models(recipe, Store(store), name, retrained)
+            plan = choose_models(recipe, Store(store), sources, name, retrained)
             run = screen_stages(plan, sources)
             summarize(name, plan.store, run, retrained)
     except Exception as error:
@@ -105,9 +105,9 @@ def find_pools(
 
 
 @stage("choose models")
-def choose_models(recipe: str, store: Store, schedule: str, after: Retrained) -> Plan:
+def choose_models(recipe: str, store: Store, sources: PoolTables, schedule: str, after: Retrained) -> Plan:
     """Read the recipe, and take the models that are current `after` any retraining."""
-    plan = plan_screen(recipe, store, schedule)
+    plan = plan_screen(recipe, store, sources.tables, schedule)
     run_log.info(f"Models: {', '.join(f'{card.name} ({card.model_id})' for card in plan.cards)}.")
     return plan
 

@@ -3,12 +3,21 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from polylib.screening.objections import described, estimate_in_words
+from polylib.screening.preparation import route_in_words
+from polylib.spread import serial
 from polylib.storage.catalog import Catalog
 from polylib.storage.runs import Run
 from polylib.storage.sql.changes import previous_run
-from polylib.storage.sql.database import name
+from polylib.storage.sql.diagnosis import diagnose
 from polylib.storage.sql.queries import query
-from polylib.storage.sql.shortlists import known_leaders, objection_counts, worth_measuring
+from polylib.storage.sql.shortlists import (
+    known_leaders,
+    objection_counts,
+    shortlist,
+    unstable_counts,
+    worth_measuring,
+)
 from polylib.storage.store import Store
 
 _SHOWN = 20
@@ -20,6 +29,7 @@ def summary(store: Store, run: Run, notes: Sequence[str]) -> str:
     gone = {
         file.name: "It is gone." for file in (previous.files if previous else ()) if file.name not in present
     }
+    worth = worth_measuring(store, run, serial).to_pylist()
     return _document(
         f"# Run {run.run_id}",
         f"Recipe {code(run.recipe.name)}. {counts['rows']:,} rows, {counts['rejected']:,} rejected, "
@@ -31,9 +41,14 @@ def summary(store: Store, run: Run, notes: Sequence[str]) -> str:
         "## Shortlist",
         *(code(line) for line in run.recipe.legend(run.cards(store))),
         _shortlist(store, run),
+        *_nothing_nominated(store, run),
         *_section("Known polymers that would have led", [code(line) for line in known_leaders(store, run)]),
         *_section("Out of domain", [code(line) for line in objection_counts(store, run)]),
-        *_section("Worth a measurement", [code(line) for line in worth_measuring(store, run)]),
+        *_section("Unstable", [code(line) for line in unstable_counts(store, run)]),
+        *_section(
+            "Worth a measurement",
+            [f"{code(described(row, run.recipe))} {code(route_in_words(row))}" for row in worth],
+        ),
         f"All of the changes: {code(f'''polyscreen sql 'FROM changes' --run {run.run_id}''')}",
     )
 
@@ -82,21 +97,28 @@ def _changes(store: Store, run: Run, change: str) -> list[str]:
     return _section(f"{change.capitalize()} the shortlist: {total:,}", items + more or ["none"])
 
 
+def _nothing_nominated(store: Store, run: Run) -> list[str]:
+    if run.counts["nominated"]:
+        return []
+    diagnosis = diagnose(store, run, run.cards(store))
+    causes, remedies = ([code(line) for line in lines] for lines in (diagnosis.causes, diagnosis.remedies))
+    return _section("How many meet each requirement", causes) + _section("What to try", remedies)
+
+
 def _shortlist(store: Store, run: Run) -> str:
-    columns = [quantity.column for quantity in run.recipe.decisive]
-    estimates = ", ".join(
-        f"printf('%.4g (%.4g to %.4g)', {', '.join(name(column + end) for end in ('', '_lower', '_upper'))})"
-        for column in columns
-    )
-    table = query(
-        store,
-        f"SELECT psmiles, rank::TEXT, {estimates}, printf('%.2f', probability) "
-        f"FROM nominations LIMIT {_SHOWN}",
-        run.run_id,
-    )
-    heading = ["rank", *(f"{code(column)} (95%)" for column in columns), "probability", "psmiles"]
+    columns = [estimate.column for estimate in run.recipe.shown]
+    facts = [fact.column for fact in run.recipe.numeric_facts]
+    heading = ["rank", *(f"{code(column)} (95%)" for column in columns), *map(code, facts)]
+    heading += ["probability", "psmiles", "route"]
     rows = [
-        [*map(str, cells), code(psmiles)]
-        for psmiles, *cells in zip(*(column.to_pylist() for column in table.columns), strict=True)
+        [
+            str(row["rank"]),
+            *(estimate_in_words(row, column) for column in columns),
+            *("" if row[fact] is None else f"{row[fact]:g}" for fact in facts),
+            f"{row['probability']:.2f}",
+            # A bar would end the cell even in a code span, and a copolymer's text has them.
+            *(code(text).replace("|", r"\|") for text in (row["psmiles"], route_in_words(row))),
+        ]
+        for row in shortlist(store, run, f"FROM nominations LIMIT {_SHOWN}", _SHOWN, serial).to_pylist()
     ]
     return "\n".join(f"| {' | '.join(row)} |" for row in (heading, ["---"] * len(heading), *rows))

@@ -38,6 +38,7 @@ def screen_stages(plan: Plan, sources: PoolTables) -> Run:
 def _stages(plan: Plan, sources: PoolTables, still_held: Callable[[], None], thorough: bool) -> Run:
     verified = verify(plan, thorough)
     pool = read(plan.store, verified, sources)
+    plan = plan.for_pool(pool.files)
     canonicalized = canonicalize(plan.store, pool)
     deduplicated = deduplicate(plan, verified, canonicalized)
     featurized = featurize(plan, verified, deduplicated)

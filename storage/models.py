@@ -13,6 +13,7 @@ from zipfile import BadZipFile
 
 from polylib.errors import PolyscreenError
 from polylib.models.card import BUILTIN_FOLDER, Card, read_card
+from polylib.screening.recipe import UnknownPropertyError
 from polylib.storage.store import Store
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ def find_card(cards: dict[str, Card], name: str) -> Card:
     if name.lower() not in cards:
         advice = "".join(f" Did you mean {close}?" for close in get_close_matches(name.lower(), cards, 1))
         known = ", ".join(card.name for card in cards.values())
-        raise PolyscreenError(
+        raise UnknownPropertyError(
             f"There is no property {name!r}.{advice} The properties are {known}; `polyscreen train` adds one."
         )
     return cards[name.lower()]

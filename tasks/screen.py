@@ -1,5 +1,6 @@
 """The stages between reading a pool and committing its run. Each does only what the store lacks."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from time import perf_counter
@@ -20,6 +21,7 @@ from polylib.tasks.engine.stage import run_log, stage
 from polylib.tasks.isolation import isolating
 from polylib.tasks.jobs.estimates import Parts, featurize_shard, predict_shard
 from polylib.tasks.jobs.identities import find_homes, identify_chunk, write_shard
+from polylib.tasks.jobs.pool_values import stage_pool_values
 from polylib.tasks.jobs.shard_rows import ShardRows
 from polylib.tasks.jobs.verdicts import conclude, judge_shard
 from polylib.tasks.request import Plan
@@ -34,6 +36,8 @@ from polylib.tasks.results import (
     seconds_since,
 )
 from polylib.tasks.verify import check_reused
+
+_log = logging.getLogger(__name__)
 
 
 @stage("canonicalize")
@@ -115,9 +119,14 @@ def nominate(
         plan.candidates_part(members): featurized.crashed.get(members.shard, [])
         for members in deduplicated.pending
     }
-    catalog = verified.catalog.with_parts([*predicted.parts, *judged])
+    catalog = verified.catalog.with_parts([*featurized.parts, *predicted.parts, *judged])
     predictions = _stored(catalog, featurized.usable, _prediction_folders(plan))
-    jobs = zip(featurized.usable, predictions, judged, strict=True)
+    if plan.recipe.pool_facts and featurized.usable:
+        gathering = (store, plan.recipe, plan.pool_files, featurized.usable)
+        for warning in over_dask("Reading columns")(stage_pool_values, [gathering])[0]:
+            _log.warning(warning)
+    features = _stored(catalog, featurized.usable, _feature_folders(plan))
+    jobs = zip(featurized.usable, features, predictions, judged, strict=True)
     over_dask("Judging")(judge_shard, jobs, (store, plan.recipe, plan.cards))
     candidates = [plan.candidates_part(members) for members in deduplicated.shards]
     check_reused(store, catalog, [part for part in candidates if part not in judged])

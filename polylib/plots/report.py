@@ -11,15 +11,18 @@ from markupsafe import Markup
 
 from polylib.explaining.cards import declaration_in_words
 from polylib.models.card import Card
+from polylib.patterns.stability import SEPARATOR, UNSTABLE_LINKS
 from polylib.plots import run_charts
 from polylib.plots.page import render
 from polylib.plots.structures import structure_png
 from polylib.properties.declaration import PASS_FAIL
 from polylib.screening.eligibility import RULES
+from polylib.screening.preparation import BETWEEN_MONOMERS, ROUTE_COLUMNS, own_route_columns
 from polylib.screening.recipe import Bound, Quantity, Recipe
 
 _LONGEST_DRAWN = 400  # characters; a larger unit is slow to lay out, and unreadable at this size
 _OWN_COLUMNS = 6
+_REASONS = dict(UNSTABLE_LINKS)
 
 
 def report_page(
@@ -28,15 +31,20 @@ def report_page(
     cards: Mapping[str, Card],
     tables: Mapping[str, pd.DataFrame],
     queries: Mapping[str, str],
+    diagnosis: Any = None,
 ) -> str:
-    """`run` is a run's manifest. `tables` are the results of `queries`, as `summary_queries` names them."""
+    """`run` is a run's manifest. `tables` are the results of `queries`, as `summary_queries` names them.
+
+    A run without nominations has a `diagnosis`, with its causes and remedies.
+    """
     names = {quantity.column: _named(quantity, cards[quantity.property]) for quantity in recipe.quantities}
-    units = {q.column: cards[q.property].unit for q in recipe.quantities}
+    names |= {derived.column: derived.column for derived in recipe.derived}
+    names |= {fact.column: fact.words() for fact in recipe.facts}
+    units = dict.fromkeys(names, "") | {q.column: cards[q.property].unit for q in recipe.quantities}
     labels = {column: name + f" ({units[column]})" * bool(units[column]) for column, name in names.items()}
 
     def worded(bound: Bound) -> str:
-        sign = "≥" if bound.side == "min" else "≤"
-        return f"{names[bound.column]} {sign} {bound.value:g} {units[bound.column]}".strip()
+        return recipe.requirement(bound, names[bound.column], units[bound.column])
 
     def named(kind: str) -> dict[str, pd.DataFrame]:
         return {
@@ -45,7 +53,7 @@ def report_page(
             if key.startswith(f"{kind} ") and len(table)
         }
 
-    columns = list(dict.fromkeys(q.column for q in (*recipe.decisive, *recipe.quantities)))
+    columns = list(dict.fromkeys(q.column for q in (*recipe.shown, *recipe.estimates, *recipe.numeric_facts)))
     shortlist, swept = tables["shortlist"], tables["sweep"]
     thresholds = [worded(Bound(*row)) for row in swept[["property", "side", "threshold"]].to_numpy()]
     script = (files("polylib.plots") / "templates" / "sorting.js").read_text("utf-8")
@@ -55,6 +63,13 @@ def report_page(
         run=run,
         recipe=recipe,
         criteria=[worded(bound) for bound in recipe.bounds],
+        filters=[worded(bound) for bound in recipe.filters],
+        definitions=[
+            (own, [names[one] for one in own.inputs]) for own in recipe.derived if not recipe.fact(own.column)
+        ],
+        diagnosis=diagnosis,
+        unstable=tables["unstable"].assign(why=tables["unstable"]["link"].map(_REASONS)),
+        reasons=_REASONS,
         names=names,
         columns=columns,
         headings=[labels[column] for column in columns],
@@ -106,19 +121,24 @@ def _curves(recipe: Recipe, cards: Mapping[str, Card], key: str, table: pd.DataF
 
 
 def _entries(shortlist: pd.DataFrame) -> list[dict[str, Any]]:
-    """The columns after `objection` are the file, the row, the input, and the user's own."""
-    inputs = shortlist.columns[list(shortlist).index("objection") + 1 :]
+    """The columns after `objection` are the file, the row, the input, the user's own, and the route."""
+    inputs = shortlist.columns[list(shortlist).index("objection") + 1 : -len(ROUTE_COLUMNS)]
+    in_route = own_route_columns(inputs)
+    in_route += [f"{column}_name" for column in in_route]
+    rows = shortlist.astype(object).where(shortlist.notna(), None).to_dict("records")
     return [
         {
             "figures": row,
             "drawing": len(row["psmiles"]) <= _LONGEST_DRAWN and structure_png(row["psmiles"], 520, 208),
             "on_front": "pareto" in row and "pareto" not in inputs and row["pareto"],
+            "monomers": row["route_monomers"].split(BETWEEN_MONOMERS) if row["route_monomers"] else [],
+            "links": row["unstable_links"].split(SEPARATOR) if row["unstable_links"] else [],
             "source": f"{row[inputs[0]]}, row {row[inputs[1]]}",
             "own": [
                 (name, str(row[name]))
                 for name in inputs[3:]
-                if pd.notna(row[name]) and row[name] != row[inputs[2]]
+                if row[name] not in (None, row[inputs[2]]) and name not in in_route
             ][:_OWN_COLUMNS],
         }
-        for row in shortlist.to_dict("records")
+        for row in rows
     ]

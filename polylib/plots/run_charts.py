@@ -12,12 +12,15 @@ from matplotlib.ticker import NullFormatter
 from polylib.magnitudes import LOG_AXIS_RATIO
 from polylib.plots.style import BLUE, GREEN, GREY, GUIDE, ORANGE, RED, SKY, chart, panels
 from polylib.properties.conditions import Condition
-from polylib.screening.eligibility import IN_DOMAIN, RULES, UNKNOWN_VALUE
+from polylib.screening.eligibility import IN_DOMAIN, RULES, STABLE, UNKNOWN_VALUE
 from polylib.screening.recipe import Recipe
+from polylib.screening.selection import FILTERED_OUT
 
 # The colour of each standing, in the order of drawing. A rule without a colour of its own is grey.
 _COLOURS = {
     IN_DOMAIN.label: "#C3C9CF",
+    STABLE.label: "#CC79A7",
+    FILTERED_OUT: GREY,
     "misses a bound": SKY,
     UNKNOWN_VALUE.label: ORANGE,
     "nominated": GREEN,
@@ -81,7 +84,7 @@ def landscape(
         keys.append(
             Line2D([], [], marker="o", color=RED, fillstyle="none", linewidth=0.8, label="Pareto front")
         )
-    figure.legend(handles=keys, loc="outside upper center", ncols=len(keys))
+    figure.legend(handles=keys, loc="outside upper center", ncols=len(keys) if len(keys) < 6 else 4)
     return figure
 
 

@@ -8,9 +8,11 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Discriminator,
     Field,
     StrictBool,
     StrictStr,
+    Tag,
     ValidationError,
     create_model,
     model_validator,
@@ -33,6 +35,10 @@ def _lower_case(value: Any) -> str:
 
 def _yes_or_no(value: Any) -> str:
     return _ANSWERS.get(_lower_case(value), _lower_case(value))
+
+
+def _kind_of_route(value: Any) -> str:
+    return {"true": "any", "catalog": "catalogue"}.get(_lower_case(value), _lower_case(value))
 
 
 def _as_tables(entries: Any) -> list[Any]:
@@ -80,6 +86,31 @@ class Requirement(Use):
     outcome: Annotated[Literal["yes", "no"] | None, BeforeValidator(_yes_or_no)] = Field(None, alias="is")
 
 
+class Filter(Table):
+    """A requirement on the structure itself."""
+
+    contains: Annotated[list[StrictStr], BeforeValidator(_listed)] = []
+    lacks: Annotated[list[StrictStr], BeforeValidator(_listed)] = []
+    route: Annotated[Literal["any", "catalogue"] | None, BeforeValidator(_kind_of_route)] = None
+    similar_to: StrictStr | None = None
+    min: Amounts = []
+    max: Amounts = []
+
+
+_FILTER_KEYS = ("contains", "lacks", "similar_to", "route")
+
+
+def _kind_of_requirement(entry: Any) -> str:
+    """Beside `property`, any other key is a condition, whatever its name."""
+    keys = set(map(_lower_case, entry)) if isinstance(entry, Mapping) else set()
+    return "filter" if "property" not in keys and keys.intersection(_FILTER_KEYS) else "bound"
+
+
+AnyRequirement = Annotated[
+    Annotated[Requirement, Tag("bound")] | Annotated[Filter, Tag("filter")],
+    Discriminator(_kind_of_requirement),
+]
+
 _SWITCHES: dict[str, Any] = dict.fromkeys(
     ["confident", *(rule.waiver for rule in RULES)], (StrictBool, False)
 )
@@ -88,12 +119,19 @@ Nominate: Any = create_model("Nominate", __base__=Table, **_SWITCHES)
 
 class Document(Table):
     description: Annotated[str, BeforeValidator(str)] = ""
-    require: Annotated[list[Requirement], BeforeValidator(_listed)] = []
+    derive: dict[str, StrictStr] = {}
+    require: Annotated[list[AnyRequirement], BeforeValidator(_listed)] = []
     rank: Rank
-    sweep: Requirement | None = None
+    sweep: AnyRequirement | None = None
     nominate: Nominate = Nominate()
     also: Annotated[list[Use], BeforeValidator(_as_tables)] = []
     curves: Annotated[dict[str, Amounts], BeforeValidator(_by_condition)] = {}
+
+    @property
+    def uses(self) -> list[Use]:
+        """Every entry that names a property, in the order that decides which use is its first."""
+        entries = [self.rank, *self.require, self.sweep, *self.also]
+        return [entry for entry in entries if isinstance(entry, Use)]
 
 
 # By key: how a message names each table, and its model.
@@ -107,6 +145,8 @@ _TABLES: dict[Any, tuple[str, type[Table]]] = {
 _ADVICE = {
     "rank": '[rank] is missing. Add it, with property = "NAME" and best = "highest" or "lowest".',
     "property": '{where} needs property = "NAME".',
+    "route": 'route in {where} must be "any" or "catalogue".',
+    **dict.fromkeys(("contains", "lacks", "similar_to"), "{key} in {where} must be text, in quotes."),
     "best": 'best in {where} must be "highest" or "lowest".',
     "is": 'is in {where} must be "yes" or "no".',
     **dict.fromkeys(_SWITCHES, "{key} in {where} must be true or false, without quotes."),
@@ -130,6 +170,11 @@ def unknown_key(key: str, where: str, keys: list[str]) -> str:
 def _message(error: Mapping[str, Any]) -> str:
     path = [step for step in error["loc"] if isinstance(step, str)]
     where, table = _TABLES.get(path[0], ("the recipe", Document))
+    if path[0] == "derive":
+        return 'In [derive], give each name an expression in quotes, as in merit = "eps * bandgap ** 2".'
+    if path[-1] == "property" and table is Requirement:
+        return f'{where} needs property = "NAME", or one of {", ".join(_FILTER_KEYS)}.'
+    table = Filter if path[1:2] == ["filter"] else table
     if error["type"] == "extra_forbidden":
         return unknown_key(path[-1], where, table.key_names())
     if error["type"] == "model_type":

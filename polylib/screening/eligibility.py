@@ -66,7 +66,16 @@ IN_DOMAIN = Rule(
     label="out of domain",
     state="out of domain",
 )
-RULES = (UNKNOWN_VALUE, IN_DOMAIN)  # a candidate that fails several is counted under the first
+STABLE = Rule(
+    name="unstable",
+    column="unstable",
+    required=False,
+    waiver="allow_unstable",
+    stage="With no unstable link",
+    label="unstable",
+    state="unstable",
+)
+RULES = (UNKNOWN_VALUE, IN_DOMAIN, STABLE)  # a candidate that fails several is counted under the first
 
 
 def passes_all_sql(rules: Iterable[Rule]) -> str:

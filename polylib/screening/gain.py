@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from polylib.features.table import Features
 from polylib.models.domain import Domain, describe_domain
-from polylib.screening.judging import Columns, Errors, interval_of, probability
+from polylib.screening.judging import probability
+from polylib.screening.propagation import Columns, Errors, all_hold, entangled_bounds, interval_of, scenarios
 from polylib.screening.recipe import Recipe
 
 _NODES = 6  # of the Gauss-Legendre rule
@@ -29,6 +30,9 @@ def expected_gain(recipe: Recipe, columns: Columns, errors: Errors, to_beat: flo
     This is expected improvement under constraints, integrated over the share of outcomes that are better.
     """
     rank, downwards = recipe.rank, not recipe.highest_first
+    derived = [own.column for own in recipe.derived]
+    if rank in derived or any(bound.column in derived for bound in recipe.bounds):
+        return _gain_over_scenarios(recipe, columns, errors, to_beat)
     distribution = errors[
         next(quantity.property for quantity in recipe.quantities if quantity.column == rank)
     ]
@@ -46,6 +50,19 @@ def expected_gain(recipe: Recipe, columns: Columns, errors: Errors, to_beat: flo
         outcome = distribution.quantile(share, *estimates, downwards=downwards)
         gain += weight * place * (most - least) * np.abs(outcome - to_beat)
     others = replace(recipe, bounds=tuple(bound for bound in recipe.bounds if bound.column != rank))
+    return gain * probability(others, columns, errors)
+
+
+def _gain_over_scenarios(
+    recipe: Recipe, columns: Columns, errors: Errors, to_beat: float
+) -> NDArray[np.float64]:
+    """With a derived quantity, a scenario that beats the others may be the very one that misses a bound."""
+    entangled, gain = entangled_bounds(recipe, [recipe.rank]), np.zeros(len(columns[recipe.rank]))
+    wanted = {recipe.rank, *(bound.column for bound in entangled)}
+    for rows, drawn in scenarios(recipe, columns, errors, wanted):
+        lead = (drawn[recipe.rank] - to_beat) * (1 if recipe.highest_first else -1)
+        gain[rows] = np.where(all_hold(entangled, drawn) & (lead > 0), lead, 0).mean(axis=1)
+    others = replace(recipe, bounds=tuple(bound for bound in recipe.bounds if bound not in entangled))
     return gain * probability(others, columns, errors)
 
 

@@ -1,6 +1,6 @@
 """How likely a candidate is to meet a recipe, and which candidates no other beats."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,11 +8,8 @@ from numpy.typing import NDArray
 from polylib.jit import kernel
 from polylib.models.card import Card
 from polylib.models.kinds import kind_of
-from polylib.models.kinds.protocol import Outcomes
+from polylib.screening.propagation import Columns, Errors, all_hold, entangled_bounds, interval_of, scenarios
 from polylib.screening.recipe import Recipe
-
-Columns = Mapping[str, np.ndarray]  # for each quantity: NAME, NAME_lower and NAME_upper
-Errors = Mapping[str, Outcomes]  # by property
 
 
 def error_distributions(cards: Iterable[Card]) -> Errors:
@@ -23,11 +20,20 @@ def probability(recipe: Recipe, columns: Columns, errors: Errors) -> NDArray[np.
     """Of meeting every bound, by the distribution of each model's held-out errors.
 
     Errors of different properties are taken as independent. Those of one property at several frequencies go
-    together, so there the hardest bound decides.
+    together, so there the hardest bound decides. A derived quantity shares the errors of its inputs, so their
+    bounds are judged together, in scenarios.
     """
     chances: dict[str, np.ndarray] = {}
+    together, entangled = np.ones(len(columns[recipe.rank])), entangled_bounds(recipe)
+    if entangled:
+        wanted = {bound.column for bound in entangled}
+        for rows, drawn in scenarios(recipe, columns, errors, wanted):
+            together[rows] = all_hold(entangled, drawn).mean(axis=1)
+    separate = [bound for bound in recipe.bounds if bound not in entangled]
+    for bound in entangled:
+        together[np.isnan(columns[bound.column])] = 0  # an undefined value meets no bound
     for quantity in recipe.quantities:
-        limits = {bound.side: bound.value for bound in recipe.bounds if bound.column == quantity.column}
+        limits = {bound.side: bound.value for bound in separate if bound.column == quantity.column}
         if limits:
             share_above, estimates = (
                 errors[quantity.property].share_beyond,
@@ -36,11 +42,7 @@ def probability(recipe: Recipe, columns: Columns, errors: Errors) -> NDArray[np.
             chance = share_above(limits["min"], *estimates) if "min" in limits else 1.0
             chance -= share_above(limits["max"], *estimates) if "max" in limits else 0.0
             chances[quantity.property] = np.minimum(chance, chances.get(quantity.property, 1.0))
-    return np.prod([np.ones(len(columns[recipe.rank])), *chances.values()], axis=0)
-
-
-def interval_of(columns: Columns, name: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    return columns[name], columns[f"{name}_lower"], columns[f"{name}_upper"]
+    return np.prod([together, *chances.values()], axis=0)
 
 
 def pareto_front(recipe: Recipe, columns: Columns) -> NDArray[np.bool_]:

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from polylib.models.forecast import OBJECTIONS, Objection
 from polylib.quoting import quoted, text
-from polylib.screening.eligibility import IN_DOMAIN, passes_all_sql
+from polylib.screening.eligibility import IN_DOMAIN, RULES, passes_all_sql
 from polylib.screening.recipe import Recipe
-from polylib.screening.selection import interval_columns
+from polylib.screening.selection import figure_columns
 
 _BETWEEN_MODELS, _AFTER_NAME = "; ", ": "
 _UNKNOWN_KIND = str(OBJECTIONS[Objection.UNKNOWN_CHEMISTRY])
@@ -37,12 +37,13 @@ def joint_objections(by_model: Mapping[str, NDArray[np.integer]]) -> pa.Dictiona
 
 
 def objections_query(recipe: Recipe, candidates: str = "candidates") -> str:
-    """How many of the candidates that pass the other rules each model objects to, for each reason."""
+    """How many of the candidates that pass the earlier rules each model objects to, for each reason."""
+    earlier = passes_all_sql(rule for rule in recipe.rules if rule in RULES[: RULES.index(IN_DOMAIN)])
     return (
         f"SELECT split_part(one, {text(_AFTER_NAME)}, 1) AS property, "
         f"split_part(one, {text(_AFTER_NAME)}, 2) AS objection,\n  sum(own)::BIGINT AS polymers\n"
         f"FROM (SELECT unnest(string_split(objection, {text(_BETWEEN_MODELS)})) AS one, count(*) AS own\n"
-        f"  FROM {candidates} WHERE {_passes_other_rules(recipe)} GROUP BY objection)\n"
+        f"  FROM {candidates} WHERE {earlier} GROUP BY objection)\n"
         "GROUP BY one ORDER BY property, polymers DESC, objection"
     )
 
@@ -58,9 +59,9 @@ def worth_measuring_query(recipe: Recipe, candidates: str = "candidates") -> str
 
 def best_worth_measuring_query(recipe: Recipe, each: int) -> str:
     """The first few with known kinds of atom and bond, and the first few without, so that both are seen."""
-    columns = ", ".join(map(quoted, interval_columns(recipe.quantities)))
+    columns = figure_columns(recipe, recipe.estimates)
     groups = (
-        f"(SELECT polymer_id, psmiles, {columns}, similarity, objection\n"
+        f"(SELECT polymer_id, psmiles, {columns}, similarity, unstable_links, objection\n"
         f"  FROM candidates WHERE {_kept_out_by_domain(recipe)} AND {group}\n"
         f"  ORDER BY {_cautious_ranking(recipe)} LIMIT {each})"
         for group in (f"NOT {_UNKNOWN_CHEMISTRY}", _UNKNOWN_CHEMISTRY)
@@ -72,13 +73,18 @@ def best_worth_measuring_query(recipe: Recipe, each: int) -> str:
 
 def described(candidate: Mapping[str, Any], recipe: Recipe) -> str:
     """One line, with the ranked value first."""
-    columns = dict.fromkeys([recipe.rank, *(quantity.column for quantity in recipe.decisive)])
-    estimates = ", ".join(
-        f"{column} {candidate[column]:.4g} "
-        f"({candidate[f'{column}_lower']:.4g} to {candidate[f'{column}_upper']:.4g})"
-        for column in columns
-    )
+    columns = dict.fromkeys([recipe.rank, *(quantity.column for quantity in recipe.shown)])
+    estimates = ", ".join(f"{column} {estimate_in_words(candidate, column)}" for column in columns)
     return f"{candidate['psmiles']}  {estimates}  [{candidate['objection'] or IN_DOMAIN.label}]"
+
+
+def estimate_in_words(candidate: Mapping[str, Any], column: str) -> str:
+    """As in ``4.12 (3.5 to 4.9)``. A derived quantity may lack its value or its interval."""
+    value, lower, upper = (
+        "?" if (number := candidate[column + end]) is None else f"{number:.4g}"
+        for end in ("", "_lower", "_upper")
+    )
+    return f"{value} ({lower} to {upper})"
 
 
 def _passes_other_rules(recipe: Recipe) -> str:

@@ -5,33 +5,45 @@ from __future__ import annotations
 import math
 import re
 import tomllib
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from polylib.errors import PolyscreenError
 from polylib.models.card import Card
-from polylib.properties.conditions import FREQUENCY, STANDARD_CONDITIONS, Condition, Setting
+from polylib.properties.conditions import FREQUENCY
 from polylib.properties.declaration import PASS_FAIL
 from polylib.screening.eligibility import RULES
-from polylib.screening.recipe import BUILTIN_RECIPES, Bound, Curve, Quantity, Recipe, RecipeSource
+from polylib.screening.recipe import (
+    BUILTIN_RECIPES,
+    Bound,
+    Curve,
+    Fact,
+    FactKind,
+    Quantity,
+    Recipe,
+    RecipeSource,
+)
+from polylib.screening.uses import ColumnFinder, Uses, errors_of
 
 if TYPE_CHECKING:
-    from polylib.screening.document import Requirement, Use
+    from polylib.screening.document import Filter, Requirement
 
 _NAME_OF_A_DICT = "custom"
 _EVEN_ODDS = 0.5
 _ALWAYS_MET = {"min": 0.0, "max": 1.0}  # by any probability
-_STANDARD_COLUMNS = {condition.column for condition in STANDARD_CONDITIONS}
 
 
-def read_recipe(recipe: RecipeSource, card_of: Callable[[str], Card]) -> Recipe:
+def read_recipe(
+    recipe: RecipeSource, card_of: Callable[[str], Card], find_column: ColumnFinder = lambda name: None
+) -> Recipe:
     """Check a recipe, and put every bound and setting in its model's unit.
 
     Args:
         recipe: The name of a built-in recipe, a TOML file, or a dict with the keys of such a file.
         card_of: Gives the card of a property's model.
+        find_column: Gives the pool's numeric column that a name means, if there is one.
 
     Returns:
         The recipe as a run records it.
@@ -41,7 +53,7 @@ def read_recipe(recipe: RecipeSource, card_of: Callable[[str], Card]) -> Recipe:
         'tg'
     """
     if isinstance(recipe, Mapping):
-        return _Resolver(card_of).resolve(_NAME_OF_A_DICT, recipe)
+        return _resolve(_NAME_OF_A_DICT, recipe, card_of, find_column)
     path = BUILTIN_RECIPES.get(str(recipe), Path(str(recipe)))
     if not path.is_file():
         raise PolyscreenError(
@@ -54,151 +66,146 @@ def read_recipe(recipe: RecipeSource, card_of: Callable[[str], Card]) -> Recipe:
             f"{path} is not valid TOML: {error}. "
             'Save it as UTF-8, and put text and units in quotes: min = "450 K".'
         ) from error
-    with _errors_of(str(path)):
-        return _Resolver(card_of).resolve(path.stem, content)
+    with errors_of(str(path)):
+        return _resolve(path.stem, content, card_of, find_column)
 
 
-class _Resolver:
-    """Collects the quantities in the order of their first use, which decides their columns."""
+def _resolve(
+    name: str, content: Mapping[str, Any], card_of: Callable[[str], Card], find_column: ColumnFinder
+) -> Recipe:
+    from polylib.screening.document import validate  # Pydantic is slow to import
 
-    def __init__(self, card_of: Callable[[str], Card]) -> None:
-        self._card_of = card_of
-        self._quantities: list[Quantity] = []
+    document = validate(content)
+    uses = Uses(document, card_of, find_column)
+    ranked = uses.of(document.rank, "[rank]")
+    if isinstance(ranked, Fact):
+        ranked = uses.rankable(ranked)
+    required = list(dict.fromkeys(bound for entry in document.require for bound in _required(uses, entry)))
+    _check_consistent(required)
+    sweep = _bounds(uses, document.sweep, "[sweep]") if document.sweep else []
+    if any(bound.side == "is" for bound in sweep):
+        raise PolyscreenError("[sweep] takes the min or max of a property, or of similar_to.")
+    for entry in document.also:
+        uses.of(entry, "also")
+    uses.derive_the_unused()
+    switches, certain = dict(document.nominate), {fact.column for fact in uses.facts}
+    recipe = Recipe(
+        name=name,
+        description=document.description,
+        quantities=tuple(uses.quantities),
+        bounds=tuple(bound for bound in required if bound.column not in certain),
+        rank=ranked.column,
+        highest_first=document.rank.best == "highest",
+        sweep=tuple(sweep),
+        curves=tuple(curve for entry in document.curves.items() for curve in _curves(uses, *entry)),
+        confident=switches["confident"],
+        exclusions=tuple(rule.name for rule in RULES if not switches[rule.waiver]),
+        derived=tuple(uses.derived),
+        facts=tuple(uses.facts),
+        filters=tuple(bound for bound in required if bound.column in certain),
+    )
+    if not recipe.decisive:
+        raise PolyscreenError("The recipe judges no predicted property. Rank by one, or give one a bound.")
+    return recipe
 
-    def resolve(self, name: str, content: Mapping[str, Any]) -> Recipe:
-        from polylib.screening.document import validate  # Pydantic is slow to import
 
-        document = validate(content)
-        ranked = self._quantity(document.rank, "[rank]")
-        bounds = [bound for entry in document.require for bound in self._required(entry)]
-        _check_consistent(bounds)
-        sweep = self._bounds(document.sweep, "[sweep]") if document.sweep else []
-        for entry in document.also:
-            self._quantity(entry, "also")
-        switches = dict(document.nominate)
-        return Recipe(
-            name=name,
-            description=document.description,
-            quantities=tuple(self._quantities),
-            bounds=tuple(bounds),
-            rank=ranked.column,
-            highest_first=document.rank.best == "highest",
-            sweep=tuple(sweep),
-            curves=tuple(curve for entry in document.curves.items() for curve in self._curves(*entry)),
-            confident=switches["confident"],
-            exclusions=tuple(rule.name for rule in RULES if not switches[rule.waiver]),
-        )
+def _required(uses: Uses, entry: Requirement | Filter) -> list[Bound]:
+    bounds = _bounds(uses, entry, "[[require]]")
+    pass_fail = {own.column for own in uses.quantities if uses.card_of(own.property).kind == PASS_FAIL}
+    # The outcomes are 0 and 1 themselves, so such a bound would seem to shut one of them out.
+    return [own for own in bounds if own.column not in pass_fail or own.value != _ALWAYS_MET[own.side]]
 
-    def _quantity(self, entry: Use, where: str) -> Quantity:
-        card = self._card_of(entry.property)
-        at = _settings(card, entry, where)
-        earlier = [quantity for quantity in self._quantities if quantity.property == card.name]
-        for quantity in earlier:
-            if quantity.at == at:
-                return quantity
-        column = _column_at(card, at) if earlier else card.name
-        while any(quantity.column.lower() == column.lower() for quantity in self._quantities):
-            column += "_"  # categories may differ only in characters that a column's name leaves out
-        self._quantities.append(Quantity(column, card.name, at))
-        return self._quantities[-1]
 
-    def _required(self, entry: Requirement) -> list[Bound]:
-        bounds = self._bounds(entry, "[[require]]")
-        if self._card_of(entry.property).kind == PASS_FAIL:
-            # The outcomes are 0 and 1 themselves, so such a bound would seem to shut one of them out.
-            return [bound for bound in bounds if bound.value != _ALWAYS_MET[bound.side]]
+def _bounds(uses: Uses, entry: Requirement | Filter, where: str) -> list[Bound]:
+    from polylib.screening.document import Filter
+
+    if isinstance(entry, Filter):
+        return _filters(uses, entry, where)
+    used = uses.of(entry, where)
+    card = uses.card_of(used.property) if isinstance(used, Quantity) else None
+    name, is_pass_fail = card.name if card else entry.property, card and card.kind == PASS_FAIL
+    limits = {"min": entry.min, "max": entry.max}
+    if entry.outcome:
+        if not is_pass_fail:
+            raise PolyscreenError(f"{name} is a number. In {where}, give min or max in place of is.")
+        if entry.min or entry.max:
+            raise PolyscreenError(f"{where} for {name} takes either is, or min and max.")
+        limits = {"min" if entry.outcome == "yes" else "max": [_EVEN_ODDS]}
+    bounds = []
+    for side, values in limits.items():
+        with errors_of(f"{side} of {name} in {where}"):
+            bounds += [Bound(used.column, side, _limit(card, value)) for value in values]
+    if not bounds:
+        advice = ', or is = "yes"' if is_pass_fail else ""
+        raise PolyscreenError(f"{where} for {name} needs min or max{advice}.")
+    return bounds
+
+
+def _filters(uses: Uses, entry: Filter, where: str) -> list[Bound]:
+    def checked(kind: FactKind, subject: str, stem: str) -> str:
+        """Its column. A bad pattern or structure is refused now, before the engine starts."""
+        from polylib.patterns.matching import read_pattern
+        from polylib.patterns.similarity import read_reference
+
+        # A name makes a good column, and SMARTS or SMILES does not.
+        plain = re.fullmatch(r"[A-Za-z][\w ,-]{1,39}", subject, re.ASCII)
+        number = 1 + sum(fact.kind == kind for fact in uses.facts)
+        ending = re.sub(r"\W+", "_", subject).lower() if plain else number
+        fact = uses.fact(kind, subject, f"{stem}_{ending}")
+        with errors_of(f"{kind} in {where}"):
+            (read_reference if kind == FactKind.SIMILARITY else read_pattern)(subject)
+        return fact.column
+
+    columns = [checked(FactKind.CONTAINS, pattern.strip(), "contains") for pattern in entry.contains]
+    columns += [checked(FactKind.LACKS, pattern.strip(), "lacks") for pattern in entry.lacks]
+    if entry.route:
+        column = "has_route" if entry.route == "any" else "has_catalogue_route"
+        columns.append(uses.fact(FactKind.ROUTE, entry.route, column).column)
+    bounds = [Bound(column, "is", 1.0) for column in columns]
+    if entry.similar_to is None:
+        if entry.min or entry.max:
+            raise PolyscreenError(f"min and max in {where} go with property or similar_to.")
         return bounds
-
-    def _bounds(self, entry: Requirement, where: str) -> list[Bound]:
-        quantity, card = self._quantity(entry, where), self._card_of(entry.property)
-        limits = {"min": entry.min, "max": entry.max}
-        if entry.outcome:
-            if card.kind != PASS_FAIL:
-                raise PolyscreenError(f"{card.name} is a number. In {where}, give min or max in place of is.")
-            if entry.min or entry.max:
-                raise PolyscreenError(f"{where} for {card.name} takes either is, or min and max.")
-            limits = {"min" if entry.outcome == "yes" else "max": [_EVEN_ODDS]}
-        bounds = []
-        for side, values in limits.items():
-            with _errors_of(f"{side} of {card.name} in {where}"):
-                bounds += [Bound(quantity.column, side, _limit(card, value)) for value in values]
-        if not bounds:
-            advice = ', or is = "yes"' if card.kind == PASS_FAIL else ""
-            raise PolyscreenError(f"{where} for {card.name} needs min or max{advice}.")
-        return bounds
-
-    def _curves(self, name: str, settings: list[Any]) -> list[Curve]:
-        curves = []
-        for known in dict.fromkeys(quantity.property for quantity in self._quantities):
-            if settings and (condition := self._card_of(known).condition(name)):
-                with _errors_of("curves"):
-                    curves.append(Curve(known, condition.name, tuple(map(condition.parse, settings))))
-        # A plain list, which is of frequencies, may stand in any recipe.
-        if settings and not curves and name != FREQUENCY.name:
-            raise PolyscreenError(f"No property of the recipe depends on {name}. Remove it from curves.")
-        return curves
+    if not entry.min and not entry.max:
+        raise PolyscreenError(f"similar_to in {where} needs min or max, such as min = 0.5.")
+    column = checked(FactKind.SIMILARITY, entry.similar_to.strip(), "similarity_to")
+    for side, values in {"min": entry.min, "max": entry.max}.items():
+        with errors_of(f"{side} of similar_to in {where}"):
+            bounds += [Bound(column, side, _fraction(value, "similarity")) for value in values]
+    return bounds
 
 
-def _settings(card: Card, entry: Use, where: str) -> dict[str, Setting]:
-    """In the order of the card's conditions, and without those that go without saying."""
-    from polylib.screening.document import unknown_key
-
-    stated = {}
-    for key, written in (entry.model_extra or {}).items():
-        if condition := card.condition(key):
-            if condition.name in stated or isinstance(written, list | tuple):
-                raise PolyscreenError(f"{where} takes one {condition.name}. For several, repeat [[require]].")
-            with _errors_of(f"{key} in {where}"):
-                stated[condition.name] = condition.parse(written)
-        elif any(standard.answers_to(key) for standard in STANDARD_CONDITIONS):
-            raise PolyscreenError(f"{card.name} does not depend on {key}. Remove {key} from {where}.")
-        else:
-            keys = [*entry.key_names(), *(own.name for own in card.conditions)]
-            raise PolyscreenError(unknown_key(key, f"{where} for {card.name}", keys))
-    at = {}
-    for condition in card.conditions:
-        if condition.implied and stated.get(condition.name, condition.default) == condition.default:
-            continue
-        if condition.name not in stated:
-            raise PolyscreenError(
-                f"{card.name} depends on {condition.name}. In {where}, give it one, "
-                f"such as {_example(condition)}."
-            )
-        at[condition.name] = stated[condition.name]
-    return at
+def _curves(uses: Uses, name: str, settings: list[Any]) -> list[Curve]:
+    curves = []
+    for known in dict.fromkeys(quantity.property for quantity in uses.quantities):
+        if settings and (condition := uses.card_of(known).condition(name)):
+            with errors_of("curves"):
+                curves.append(Curve(known, condition.name, tuple(map(condition.parse, settings))))
+    # A plain list, which is of frequencies, may stand in any recipe.
+    if settings and not curves and name != FREQUENCY.name:
+        raise PolyscreenError(f"No property of the recipe depends on {name}. Remove it from curves.")
+    return curves
 
 
-def _example(condition: Condition) -> str:
-    """A line of TOML that states the default."""
-    key = condition.name if re.fullmatch(r"[\w-]+", condition.name, re.ASCII) else condition.column
-    default = condition.default if condition.categories else f"{condition.default:g} {condition.unit}".strip()
-    return f'{key} = "{default}"'
-
-
-def _column_at(card: Card, at: Mapping[str, Setting]) -> str:
-    """For a later use of a property, as in ``eps_at_1000000hz_423_15k`` or ``uptake_at_humidity_80``."""
-    parts = []
-    for condition in card.conditions:
-        if condition.name in at or not at:
-            setting = at.get(condition.name, condition.default)
-            written = setting if isinstance(setting, str) else f"{setting:.16g}"
-            unit_says_which = condition.column in _STANDARD_COLUMNS
-            parts.append(written + condition.unit if unit_says_which else f"{condition.column}_{written}")
-    return f"{card.name}_at_" + re.sub(r"[^\w+-]", "_", "_".join(parts).lower())
-
-
-def _limit(card: Card, written: Any) -> float:
-    """A bare number is in the model's unit."""
+def _limit(card: Card | None, written: Any) -> float:
+    """A bare number is in the model's unit. Without a model there is no unit to convert to."""
     from polylib.properties.units import amount_in
 
-    if card.kind != PASS_FAIL:
-        return amount_in(written, card.unit)
-    try:
-        if 0 <= (probability := amount_in(written, "")) <= 1:
-            return probability
-    except PolyscreenError:
-        pass
-    raise PolyscreenError(f"{written!r} must be a probability from 0 to 1, such as 0.8.")
+    if card:
+        return _fraction(written, "probability") if card.kind == PASS_FAIL else amount_in(written, card.unit)
+    with suppress(ValueError, OverflowError):
+        if math.isfinite(number := float(str(written))):
+            return number
+    raise PolyscreenError(f"{written!r} must be a number without a unit.")
+
+
+def _fraction(written: Any, noun: str) -> float:
+    from polylib.properties.units import amount_in
+
+    with suppress(PolyscreenError):
+        if 0 <= (fraction := amount_in(written, "")) <= 1:
+            return fraction
+    raise PolyscreenError(f"{written!r} must be a {noun} from 0 to 1, such as 0.8.")
 
 
 def _check_consistent(bounds: list[Bound]) -> None:
@@ -210,11 +217,3 @@ def _check_consistent(bounds: list[Bound]) -> None:
             )
         if limits.get((bound.column, "min"), -math.inf) > limits.get((bound.column, "max"), math.inf):
             raise PolyscreenError(f"min of {bound.column} is above its max in [[require]]. Swap them.")
-
-
-@contextmanager
-def _errors_of(place: str) -> Iterator[None]:
-    try:
-        yield
-    except PolyscreenError as error:
-        raise PolyscreenError(f"{place}: {error}") from error

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 
 from polylib.quoting import quoted, text
-from polylib.screening.eligibility import RULES, UNKNOWN_VALUE, passes_all_sql
-from polylib.screening.recipe import Bound, Quantity, Recipe
+from polylib.screening.eligibility import RULES, STABLE, UNKNOWN_VALUE, passes_all_sql
+from polylib.screening.recipe import Bound, Derived, Quantity, Recipe
 
 TOP_PLACES = 10
+FILTERED_OUT = "fails a filter"
 
 
 def eligible(recipe: Recipe) -> str:
@@ -14,35 +15,72 @@ def eligible(recipe: Recipe) -> str:
 
 
 def meets(recipe: Recipe, confident: bool | None = None) -> str:
-    """Every bound holds: for the point values or, if `confident`, for the whole 95% intervals."""
+    """Every filter and bound holds: for the point values or, if `confident`, for the whole 95% intervals."""
     confident = recipe.confident if confident is None else confident
-    return " AND ".join(_holds(bound, confident) for bound in recipe.bounds) or "true"
+    tests = [holds(recipe, bound, confident) for bound in (*recipe.filters, *recipe.bounds)]
+    if ranks_derived(recipe):
+        tests.append(f"{quoted(recipe.rank)} IS NOT NULL")
+    every = " AND ".join(tests) or "true"
+    return f"coalesce({every}, false)" if recipe.facts or recipe.derived else every
+
+
+def ranks_derived(recipe: Recipe) -> bool:
+    """Only then can the ranked value be undefined."""
+    return any(derived.column == recipe.rank for derived in recipe.derived)
 
 
 def obstacle(recipe: Recipe, tense: str) -> str:
-    """In words, the first rule or bound that a candidate breaks. `tense` is ``was`` or ``is now``."""
-    cases = [f"WHEN {rule.fails_sql} THEN {text(f'it {tense} {rule.state}')}" for rule in recipe.rules]
-    for bound in recipe.bounds:
-        column = _compared_column(bound, recipe.confident)
+    """In words, the first rule, filter or bound that a candidate breaks. `tense` is ``was`` or ``is now``."""
+    cases = []
+    for rule in recipe.rules:
+        links = " || ' (' || unstable_links || ')'" if rule == STABLE else ""
+        cases.append(f"WHEN {rule.fails_sql} THEN {text(f'it {tense} {rule.state}')}{links}")
+    # A slow fact is NULL where something else had already decided, so those come last.
+    lazy = {fact.column for fact in recipe.lazy_facts}
+    for bound in sorted((*recipe.filters, *recipe.bounds), key=lambda bound: bound.column in lazy):
+        column, fact = compared_column(recipe, bound, recipe.confident), recipe.fact(bound.column)
+        if fact and not fact.is_number:
+            cases.append(f"WHEN NOT {quoted(column)} THEN {text(f'it {fact.words(holds=False)}')}")
+            continue
         side = "below" if bound.side == "min" else "above"
         words = f"{text(f'{column} {tense} ')}, printf('%.4g', {quoted(column)}), ', {side} {bound.value:g}'"
-        cases.append(f"WHEN ({_holds(bound, recipe.confident)}) IS NOT true THEN concat({words})")
+        cases.append(f"WHEN {quoted(column)} IS NULL THEN {text(f'{column} {tense} without a value')}")
+        cases.append(f"WHEN NOT {holds(recipe, bound, recipe.confident)} THEN concat({words})")
+    if ranks_derived(recipe):
+        cases.append(
+            f"WHEN {quoted(recipe.rank)} IS NULL THEN {text(f'{recipe.rank} {tense} without a value')}"
+        )
     return f"CASE {' '.join(cases)} END" if cases else "''"
 
 
 def standing(recipe: Recipe) -> str:
-    """``nominated``, the label of the first rule that a candidate breaks, or ``misses a bound``."""
+    """``nominated``, the label of the first rule that a candidate breaks, or what else keeps it out."""
     excluded = "".join(f" WHEN {rule.fails_sql} THEN {text(rule.label)}" for rule in recipe.rules)
+    if recipe.filters:
+        excluded += f" WHEN NOT ({not_filtered_out(recipe)}) THEN {text(FILTERED_OUT)}"
     return f"CASE WHEN nominated THEN 'nominated'{excluded} ELSE 'misses a bound' END"
 
 
-def _holds(bound: Bound, confident: bool) -> str:
-    sign = ">=" if bound.side == "min" else "<="
-    return f"{quoted(_compared_column(bound, confident))} {sign} {bound.value!r}"
+def not_filtered_out(recipe: Recipe) -> str:
+    """A slow fact that has not been computed gets the benefit of the doubt."""
+    lazy = {fact.column for fact in recipe.lazy_facts}
+    tests = [
+        f"({holds(recipe, bound)}) IS {'NOT false' if bound.column in lazy else 'true'}"
+        for bound in recipe.filters
+    ]
+    return " AND ".join(tests) or "true"
 
 
-def _compared_column(bound: Bound, confident: bool) -> str:
-    if not confident:
+def holds(recipe: Recipe, bound: Bound, confident: bool = False) -> str:
+    """It is NULL where the value is."""
+    column = quoted(compared_column(recipe, bound, confident))
+    return (
+        column if bound.side == "is" else f"{column} {'>=' if bound.side == 'min' else '<='} {bound.value!r}"
+    )
+
+
+def compared_column(recipe: Recipe, bound: Bound, confident: bool) -> str:
+    if not confident or recipe.fact(bound.column):
         return bound.column
     return f"{bound.column}_lower" if bound.side == "min" else f"{bound.column}_upper"
 
@@ -60,8 +98,15 @@ def counts_query(recipe: Recipe) -> str:
     )
 
 
-def interval_columns(quantities: Iterable[Quantity]) -> list[str]:
+def interval_columns(quantities: Iterable[Quantity | Derived]) -> list[str]:
     return [quantity.column + end for quantity in quantities for end in ("", "_lower", "_upper")]
+
+
+def figure_columns(recipe: Recipe, estimates: Iterable[Quantity | Derived]) -> str:
+    """For a SELECT: these estimates with their intervals, and the facts that are numbers."""
+    return ", ".join(
+        map(quoted, [*interval_columns(estimates), *(own.column for own in recipe.numeric_facts)])
+    )
 
 
 def ranking(recipe: Recipe) -> str:
@@ -77,7 +122,7 @@ def nominations_query(recipe: Recipe) -> str:
 
 def known_leaders_query(recipe: Recipe) -> str:
     """The polymers that only their known value keeps out of the top places, and the ranks they would have."""
-    columns = ", ".join(quoted(quantity.column) for quantity in recipe.decisive)
+    columns = ", ".join(quoted(quantity.column) for quantity in recipe.shown)
     other_rules = [rule for rule in recipe.rules if rule != UNKNOWN_VALUE]
     otherwise_nominated = f"meets AND {passes_all_sql(other_rules)}"
     return (
@@ -87,11 +132,22 @@ def known_leaders_query(recipe: Recipe) -> str:
     )
 
 
+def unstable_links_query() -> str:
+    """How many of the candidates that are counted as unstable have each link, the commonest first."""
+    counted = passes_all_sql(RULES[: RULES.index(STABLE)])
+    return (
+        "SELECT link, sum(own)::BIGINT AS polymers\n"
+        "FROM (SELECT unnest(string_split(unstable_links, ', ')) AS link, count(*) AS own\n"
+        f"  FROM candidates WHERE {counted} GROUP BY unstable_links)\n"
+        "GROUP BY link ORDER BY polymers DESC, link"
+    )
+
+
 def thresholds_query(recipe: Recipe) -> str:
     """For each swept threshold: how many pass by point value and at the 95% bound, and the best value."""
     best = "max" if recipe.highest_first else "min"
     rows = []
-    for bound in recipe.sweep or recipe.bounds:
+    for bound in recipe.sweep or [own for own in (*recipe.bounds, *recipe.filters) if own.side != "is"]:
         swept = recipe.with_bound(bound)
         rows.append(
             f"{{property: {text(bound.column)}, side: {text(bound.side)}, "

@@ -5,6 +5,8 @@ from itertools import pairwise
 from rdkit import Chem
 from rdkit.Contrib.SA_Score import sascorer
 
+from polylib.identity.compositions import is_composition, read_composition
+
 _FEWEST_ATOMS = 12
 
 
@@ -13,7 +15,10 @@ def synthetic_accessibility(psmiles: str) -> float:
 
     The score counts a * as an unheard-of fragment, and hydrogen in its place would make an ester an aldehyde
     and an alcohol. Two or more units also show it the bond between them, which may be a peroxide.
+    A copolymer has the score of its hardest unit.
     """
+    if is_composition(psmiles):
+        return max(map(synthetic_accessibility, read_composition(psmiles).units))
     unit = Chem.MolFromSmiles(psmiles)
     Chem.RemoveStereochemistry(unit)
     stars = [atom for atom in unit.GetAtoms() if not atom.GetAtomicNum()]

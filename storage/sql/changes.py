@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from polylib.screening.eligibility import STABLE
 from polylib.screening.selection import obstacle
 from polylib.storage.catalog import Catalog, inputs_part, run_file
 from polylib.storage.runs import Run
@@ -57,7 +58,10 @@ def _cause(run: Run, previous: Run) -> str:
         for property in dict.fromkeys(quantity.property for quantity in run.recipe.decisive)
         if previous.models.get(property, run.models[property]) != run.models[property]
     ]
-    if replace(previous.recipe, name=run.recipe.name, description=run.recipe.description) != run.recipe:
+    before = replace(previous.recipe, name=run.recipe.name, description=run.recipe.description)
+    if not previous.edition and STABLE in run.recipe.rules:  # the rule is new, and the user changed nothing
+        before = replace(before, exclusions=(*before.exclusions, STABLE.name))
+    if before != run.recipe:
         causes.append("changed recipe")
     if previous.edition != run.edition:
         causes.append("new version of polyscreen or RDKit")

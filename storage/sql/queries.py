@@ -13,6 +13,7 @@ import pyarrow as pa
 from polylib.errors import PolyscreenError
 from polylib.storage.runs import Run
 from polylib.storage.sql.database import database, name
+from polylib.storage.sql.functions import register
 from polylib.storage.sql.read_only import one_query
 from polylib.storage.sql.views import file_rows, view_definitions
 from polylib.storage.store import Store
@@ -29,7 +30,7 @@ def query(store: Store, sql: str, run_id: str | None = None) -> pa.Table:
 @contextmanager
 def stream(store: Store, sql: str, run_id: str | None = None) -> Iterator[Iterator[pa.Table]]:
     """The result in batches, so that it need not fit in memory; at least one, which has the columns."""
-    with database(store) as connection:
+    with database(store) as connection, register(connection, sql):
         statement = one_query(connection, sql)
         # Defining a view opens its files, so only those that the query mentions are defined.
         words, views = set(re.findall(r"\w+", sql.lower())), view_definitions(store, run_id)

@@ -1,16 +1,24 @@
-"""Candidates with the names and notes that the user's own files gave them."""
+"""Candidates with their routes, and with the names and notes that the user's own files gave them."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
-from polylib.screening.eligibility import IN_DOMAIN, UNKNOWN_VALUE
-from polylib.screening.objections import best_worth_measuring_query, described
-from polylib.screening.selection import known_leaders_query
+import pyarrow as pa
+
+from polylib.screening.eligibility import IN_DOMAIN, STABLE, UNKNOWN_VALUE
+from polylib.screening.objections import best_worth_measuring_query
+from polylib.screening.preparation import ROUTE_COLUMNS, own_route_columns, route_columns
+from polylib.screening.recipe import COUNTED_ROW
+from polylib.screening.selection import known_leaders_query, unstable_links_query
+from polylib.spread import Spread, serial
 from polylib.storage.runs import Run
 from polylib.storage.sql.database import name
-from polylib.storage.sql.queries import query
+from polylib.storage.sql.queries import query, stream
 from polylib.storage.store import Store
 
 _LINES_OF_EACH_KIND = 3
+_COMMONEST_LINKS = 4
 
 
 def known_leaders(store: Store, run: Run) -> list[str]:
@@ -34,25 +42,80 @@ def objection_counts(store: Store, run: Run) -> list[str]:
     return [f"{model} objects to {', '.join(own)}" for model, own in reasons.items()]
 
 
-def worth_measuring(store: Store, run: Run) -> list[str]:
-    """A line for each of the best few candidates that only the domain keeps out."""
-    best = query(store, best_worth_measuring_query(run.recipe, _LINES_OF_EACH_KIND), run.run_id)
-    return [described(row, run.recipe) for row in best.to_pylist()]
+def unstable_counts(store: Store, run: Run) -> list[str]:
+    """A line with the commonest unstable links, if any candidate is counted as unstable."""
+    if not run.counts.get(STABLE.name):
+        return []
+    links = query(store, unstable_links_query(), run.run_id).to_pylist()
+    counts = [f"{row['polymers']:,} ({row['link']})" for row in links[:_COMMONEST_LINKS]]
+    return [f"unstable links: {', '.join(counts)}{', and others' * (len(links) > len(counts))}"]
 
 
-def with_inputs(store: Store, run_id: str, select: str, order: str) -> str:
-    """A query of candidates, with the file, row and other columns of each one's first input on its right."""
-    taken = {column.lower() for column in query(store, f"FROM ({select}) LIMIT 0", run_id).column_names}
+def worth_measuring(store: Store, run: Run, spread: Spread) -> pa.Table:
+    """The best few candidates that only the domain keeps out."""
+    select = best_worth_measuring_query(run.recipe, _LINES_OF_EACH_KIND)
+    return shortlist(store, run, select, 2 * _LINES_OF_EACH_KIND, spread)
+
+
+def shortlist(store: Store, run: Run, select: str, searched: int, spread: Spread) -> pa.Table:
+    with shortlist_batches(store, run, select, searched, spread) as batches:
+        return pa.concat_tables(batches)
+
+
+@contextmanager
+def shortlist_batches(
+    store: Store, run: Run, select: str, searched: int, spread: Spread, inputs: bool = False
+) -> Iterator[Iterator[pa.Table]]:
+    """A query of ranked candidates with their routes on its right, after the pool's columns if `inputs`.
+
+    Where the pool gives no route, one is sought for the first `searched` rows, over `spread`.
+    """
+    has_routes = any(own_route_columns(file.columns) for file in run.files)
+    with stream(
+        store, with_inputs(store, run, select) if inputs or has_routes else select, run.run_id
+    ) as found:
+        batches = with_routes(found, searched, spread)
+        if has_routes and not inputs:
+            columns = [*query(store, f"FROM ({select}) LIMIT 0", run.run_id).column_names, *ROUTE_COLUMNS]
+            batches = (batch.select(columns) for batch in batches)
+        yield batches
+
+
+def with_routes(batches: Iterable[pa.Table], searched: int, spread: Spread = serial) -> Iterator[pa.Table]:
+    for batch in batches:
+        routes = route_columns(batch, searched, spread)
+        searched = max(searched - len(batch), 0)
+        names = list(batch.column_names)
+        for place, column in enumerate(names):  # as when an exported shortlist is screened again
+            while column.lower() in routes and names[place] in batch.column_names:
+                names[place] += "_own"
+        yield pa.table([*batch.columns, *routes.values()], [*names, *routes])
+
+
+def with_inputs(store: Store, run: Run, select: str, order: str = "rank") -> str:
+    """A query of candidates, with the file, row and other columns of one input of each on its right.
+
+    That input is the row that counted for the recipe's bounds on the pool's columns, or else the first.
+    """
+    taken = {column.lower() for column in query(store, f"FROM ({select}) LIMIT 0", run.run_id).column_names}
+    repeated = taken & {fact.column.lower() for fact in run.recipe.pool_facts}
     columns = []
-    inputs = query(store, "SELECT * EXCLUDE (run_id, polymer_id) FROM inputs LIMIT 0", run_id)
+    inputs = query(store, "SELECT * EXCLUDE (run_id, polymer_id) FROM inputs LIMIT 0", run.run_id)
     for column in inputs.column_names:
+        if column.lower() in repeated:
+            continue
         shown = column
         while shown.lower() in taken:
             shown += "_own"
         taken.add(shown.lower())
         columns.append(f"own.{name(column)}" + f" AS {name(shown)}" * (shown != column))
+    counted = ""
+    if run.recipe.pool_facts:
+        file, row = COUNTED_ROW
+        rows = f'SELECT polymer_id, {file} AS file, {row} AS "row" FROM candidates'
+        counted = f'  SEMI JOIN ({rows}) AS counted USING (polymer_id, file, "row")\n'
     return (
         f"WITH chosen AS (\n{select})\nSELECT chosen.*, {', '.join(columns)}\nFROM chosen JOIN (\n"
-        "  SELECT DISTINCT ON (polymer_id) * FROM inputs SEMI JOIN chosen USING (polymer_id)\n"
+        f"  SELECT DISTINCT ON (polymer_id) * FROM inputs SEMI JOIN chosen USING (polymer_id)\n{counted}"
         f'  ORDER BY file, "row") AS own USING (polymer_id)\nORDER BY chosen.{order}'
     )

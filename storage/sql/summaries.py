@@ -5,13 +5,23 @@ from collections.abc import Mapping
 from polylib.magnitudes import LOG_AXIS_RATIO
 from polylib.models.card import Card
 from polylib.properties.conditions import Condition, Point
-from polylib.screening.eligibility import RULES, passes_all_sql
+from polylib.screening.eligibility import passes_all_sql
 from polylib.screening.objections import best_worth_measuring_query
 from polylib.screening.recipe import Recipe
-from polylib.screening.selection import interval_columns, known_leaders_query, meets, ranking, standing
+from polylib.screening.selection import (
+    eligible,
+    figure_columns,
+    holds,
+    known_leaders_query,
+    meets,
+    ranking,
+    standing,
+    unstable_links_query,
+)
 from polylib.storage.runs import Run
 from polylib.storage.sql.database import name, text
 from polylib.storage.sql.shortlists import with_inputs
+from polylib.storage.sql.views import NOT_IN_FORMAT_1
 from polylib.storage.store import Store
 
 _SHORTLIST, _NEAR_MISSES, _CURVES, _REASONS, _FRONT = 100, 20, 6, 20, 2_000
@@ -26,15 +36,14 @@ def cards_query(run: Run) -> str:
 def summary_queries(store: Store, run: Run, cards: Mapping[str, Card]) -> dict[str, str]:
     """By table. Among them are ``landscape COLUMN`` and ``curves COLUMN CONDITION``."""
     recipe = run.recipe
-    others = [quantity.column for quantity in recipe.decisive if quantity.column != recipe.rank]
-    figures = ", ".join(name(quantity.column) for quantity in recipe.decisive)
+    others = [estimate.column for estimate in recipe.shown if estimate.column != recipe.rank]
+    figures = ", ".join(name(estimate.column) for estimate in recipe.shown)
     queries = {
         "funnel": _funnel(run),
         "objections": "SELECT * EXCLUDE (run_id) FROM objections",
-        "worth_measuring": with_inputs(
-            store, run.run_id, best_worth_measuring_query(recipe, _WORTH_MEASURING), "rank"
-        ),
-        "shortlist": with_inputs(store, run.run_id, _shortlist(run), "rank"),
+        "worth_measuring": with_inputs(store, run, best_worth_measuring_query(recipe, _WORTH_MEASURING)),
+        "unstable": unstable_links_query(),
+        "shortlist": with_inputs(store, run, _shortlist(run)),
         "front": f"SELECT {figures}\nFROM candidates WHERE pareto ORDER BY {ranking(recipe)} LIMIT {_FRONT}",
         "known": known_leaders_query(recipe),
         "sweep": "SELECT * EXCLUDE (run_id) FROM thresholds",
@@ -66,6 +75,13 @@ def _funnel(run: Run) -> str:
     }
     for passed, rule in enumerate(recipe.rules, 1):
         stages[rule.stage] = f"count(*) FILTER ({passes_all_sql(recipe.rules[:passed])})"
+    quick = [
+        bound for bound in recipe.filters if bound.column not in {own.column for own in recipe.lazy_facts}
+    ]
+    for passed, bound in enumerate(quick, 1):
+        tests = " AND ".join([eligible(recipe), *(holds(recipe, own) for own in quick[:passed])])
+        stage = f"Filter {passed}: {recipe.requirement(bound)}"  # numbered, since SQL's names ignore case
+        stages[stage] = f"count(*) FILTER ({tests})"
     stages["Nominated"] = "count(*) FILTER (nominated)"
     if recipe.bounds and not recipe.confident:
         stages["Sure at 95%"] = f"count(*) FILTER (nominated AND {meets(recipe, True)})"
@@ -75,15 +91,15 @@ def _funnel(run: Run) -> str:
 
 def _shortlist(run: Run) -> str:
     """The best nominations or, where there are none, the nearest misses."""
-    columns = ", ".join(map(name, interval_columns(run.recipe.quantities)))
-    flags = ", ".join(rule.column for rule in RULES)
-    columns = f"polymer_id, psmiles, {columns},\n  probability, similarity, {flags}, pareto"
+    columns = f"polymer_id, psmiles, {figure_columns(run.recipe, run.recipe.estimates)},\n"
+    columns += "  probability, similarity, in_training, in_domain, pareto"
+    flags = "unstable, unstable_links, objection"
     if run.counts["nominated"]:
-        objection = "objection" if run.edition else "NULL AS objection"  # format 1 did not record it
-        return f"SELECT rank, {columns}, {objection}\nFROM nominations WHERE rank <= {_SHORTLIST}"
+        flags = flags if run.edition else NOT_IN_FORMAT_1
+        return f"SELECT rank, {columns}, {flags}\nFROM nominations WHERE rank <= {_SHORTLIST}"
     order = f"in_domain DESC, probability DESC, {ranking(run.recipe)}"
     return (
-        f"SELECT row_number() OVER (ORDER BY {order}) AS rank, {columns}, objection\n"
+        f"SELECT row_number() OVER (ORDER BY {order}) AS rank, {columns}, {flags}\n"
         f"FROM (FROM candidates ORDER BY {order} LIMIT {_NEAR_MISSES})"
     )
 

@@ -5,6 +5,7 @@ run, and their namesakes in the schema `history` show every run. `changes` compa
 those of the run before.
 `models` and `runs` span the store. `polymers`, `features` and `predictions` span all that was made by the
 shown run's edition of the code, so that each polymer stands once.
+`catalogue_monomers` and `catalogue_polymers` come with the package.
 """
 
 from __future__ import annotations
@@ -15,9 +16,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from functools import partial
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
+from polylib.catalogue.tables import MONOMERS, POLYMERS, rows_of
 from polylib.errors import PolyscreenError
 from polylib.identity.reasons import CRASH
 from polylib.models.forecast import OBJECTIONS
@@ -61,6 +63,7 @@ _WITHOUT_A_RUN = {
     "objections": {"run_id": "TEXT", "property": "TEXT", "objection": "TEXT", "polymers": "BIGINT"},
     "thresholds": {"run_id": "TEXT", "property": "TEXT", "threshold": "DOUBLE", "nominated": "BIGINT"},
 }
+NOT_IN_FORMAT_1 = "NULL::BOOLEAN AS unstable, NULL::TEXT AS unstable_links, NULL::TEXT AS objection"
 _OF_CANDIDATES = ("candidates", "worth_measuring", "objections")
 
 
@@ -110,6 +113,8 @@ def view_definitions(store: Store, run_id: str | None = None) -> dict[str, Calla
         "polymers": partial(parts, "polymers", "polymer_id, psmiles", _ID | {"psmiles": "TEXT"}),
         "predictions": lambda: _predictions(store, catalog.under("predictions", edition)),
         "features": partial(_rows, _ID, []),
+        "catalogue_monomers": partial(_catalogue, MONOMERS),
+        "catalogue_polymers": partial(_catalogue, POLYMERS),
     }
     versions = {tuple(path.split("/")[1].rsplit("-", 1)) for path in catalog.under("features", edition)}
     for feature_set, version in sorted(versions, key=lambda pair: int(pair[1])):  # the newest version wins
@@ -131,6 +136,13 @@ def candidates_query(store: Store, run_id: str, recipe: Recipe, parts: Sequence[
         f"meets AND {eligible(recipe)} AS nominated, "
         f"polymer_id IN (FROM {scan(store, [run_file(run_id, 'front.parquet')])}) AS pareto "
         f"FROM {scan(store, parts)}"
+    )
+
+
+def _catalogue(table: Path) -> str:
+    rows = rows_of(table)
+    return _rows(
+        dict.fromkeys(rows[0], "TEXT"), ({key: cell or None for key, cell in row.items()} for row in rows)
     )
 
 
@@ -174,8 +186,8 @@ def _of_runs(store: Store, view: str, runs: list[Run]) -> str:
 
 def _of_candidates(store: Store, view: str, run: Run) -> str:
     candidates = candidates_query(store, run.run_id, run.recipe, run.candidates)
-    if not run.edition:  # format 1 did not record why a candidate is out of domain
-        candidates = f"SELECT *, NULL::TEXT AS objection FROM ({candidates})"
+    if not run.edition:  # format 1 did not record why a candidate is out of domain, nor its unstable links
+        candidates = f"SELECT *, {NOT_IN_FORMAT_1} FROM ({candidates})"
     if view == "worth_measuring":
         return worth_measuring_query(run.recipe, f"({candidates})")
     if view == "objections":

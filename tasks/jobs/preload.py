@@ -12,10 +12,12 @@ from polylib.errors import PolyscreenError
 from polylib.identity.polymers import identify
 from polylib.models.card import BUILTIN_FOLDER
 from polylib.models.model import Model, featurize
+from polylib.patterns.stability import instabilities
 from polylib.tasks.jobs import estimates, identities, verdicts  # noqa: F401
 
 # One prediction loads every kernel that a screen needs.
 with suppress(PolyscreenError):  # the built-in models are outdated while `make models` fits them again
     _model = Model.from_bytes((BUILTIN_FOLDER / "bandgap.npz").read_bytes())
     _model.predict(featurize([_model], identify(["*CC*"])))
+instabilities(identify(["*CC*"]))
 gc.freeze()

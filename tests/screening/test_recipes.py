@@ -83,7 +83,7 @@ def test_a_manifest_of_format_1_holds_the_same_recipe_as_its_file_does_today(rea
     }
     required = '[[require]]\nproperty = "eps"\nfrequency = "1 kHz"\nmin = 3\n'
     assert Recipe.from_dict(recorded) == read(
-        f"curves = [60]\n{RANK}{required}[nominate]\nallow_training = true"
+        f"curves = [60]\n{RANK}{required}[nominate]\nallow_training = true\nallow_unstable = true"
     )
 
 

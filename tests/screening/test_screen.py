@@ -33,7 +33,7 @@ def test_the_default_pool_is_screened_by_the_first_papers_rule(demo):
     candidates = demo.sql("FROM candidates")
     assert len(candidates) == candidates.polymer_id.nunique() == 12_754
     assert candidates.in_training.sum() == 284 + 7  # of the four-block set, and of Khazana alone
-    eligible = candidates[candidates.in_domain & ~candidates.in_training]
+    eligible = candidates[candidates.in_domain & ~candidates.in_training & candidates.unstable_links.isna()]
     expected = eligible[eligible.bandgap >= 4].sort_values(["eps_dft", "polymer_id"], ascending=[False, True])
     assert demo.nominations.polymer_id.tolist() == expected.polymer_id.tolist()
     assert demo.nominations["rank"].tolist() == list(range(1, len(expected) + 1))

@@ -1,0 +1,95 @@
+"""How a candidate is made: its reaction and its named monomers, for a shortlist."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache, reduce
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from polylib.catalogue.monomers import find_monomer, monomer_with_structure
+from polylib.catalogue.names import names_by_id
+from polylib.spread import Spread, serial
+
+ROUTE_COLUMNS = ("catalogue_name", "route_reaction", "route_monomers", "route_smiles")
+BETWEEN_MONOMERS = " + "
+_MONOMER_COLUMN = re.compile(r"monomer_\d+", re.IGNORECASE)
+
+
+def best_route(psmiles: str) -> tuple[str | None, tuple[str, ...]]:
+    """Its reaction and monomers. A route from the catalogue comes before any other."""
+    from polylib.routes.finding import routes_of  # a pool with its own routes does without
+
+    return next(((route.reaction, route.monomers) for route in routes_of(psmiles)), (None, ()))
+
+
+def own_route_columns(columns: Iterable[str]) -> list[str]:
+    """A table's ``reaction`` and then ``monomer_1``, ``monomer_2``, ...; none unless it has both kinds."""
+    columns = list(columns)
+    reaction = [column for column in columns if column.lower() == "reaction"]
+    monomers = list(filter(_MONOMER_COLUMN.fullmatch, columns))
+    return reaction + monomers if reaction and monomers else []
+
+
+def route_columns(candidates: pa.Table, searched: int, spread: Spread = serial) -> dict[str, pa.Array]:
+    """The `ROUTE_COLUMNS` of a table with ``polymer_id``, ``psmiles`` and any of the pool's own columns.
+
+    A row's own reaction and monomers are used where it has them. A search takes milliseconds, so of the other
+    rows only those among the first `searched` get one.
+    """
+    nothing = pa.nulls(len(candidates), pa.string())
+    routes, stated = [nothing] * 3, np.zeros(len(candidates), bool)
+    if own := own_route_columns(candidates.column_names):
+        reaction, *monomers = (candidates[column].cast(pa.string()).combine_chunks() for column in own)
+        routes = [reaction, *_named(monomers)]
+        stated = pc.and_(routes[0].is_valid(), routes[1].is_valid()).to_numpy(zero_copy_only=False)
+    rows = np.flatnonzero(~stated[:searched])
+    if len(rows):
+        found = spread(best_route, [(unit,) for unit in candidates["psmiles"].take(rows).to_pylist()])
+        reactions, lists = zip(*found, strict=True)
+        monomers = [
+            pa.array([one[place] if place < len(one) else None for one in lists], pa.string())
+            for place in range(max(1, *map(len, lists)))
+        ]
+        filled = [pa.array(reactions, pa.string()), *_named(monomers)]
+        chosen = pa.array(~stated & (np.arange(len(stated)) < searched))
+        routes = [pc.replace_with_mask(old, chosen, new) for old, new in zip(routes, filled, strict=True)]
+    (named,) = spread(names_by_id, [()])
+    names = pc.take(list(named.values()), pc.index_in(candidates["polymer_id"], pa.array(list(named))))
+    return dict(zip(ROUTE_COLUMNS, (names, *routes), strict=True))
+
+
+def route_in_words(candidate: Mapping[str, Any]) -> str:
+    """As in ``polyimide: pyromellitic dianhydride (PMDA) + ...``, from its `ROUTE_COLUMNS`."""
+    name, reaction, monomers, _ = (candidate[column] for column in ROUTE_COLUMNS)
+    route = f"{reaction}: {monomers}" if reaction and monomers else "no known route"
+    return f"{name}; {route}" if name else route
+
+
+def _named(monomers: Sequence[pa.Array]) -> tuple[pa.Array, pa.Array]:
+    """From a column for each monomer: all their names in one text, and all their SMILES in another."""
+    names, structures = [], []
+    for column in monomers:
+        encoded = column.dictionary_encode()
+        known = [_name_and_smiles(text) for text in encoded.dictionary.to_pylist()]
+        names.append(pa.array([name for name, _ in known], pa.string()).take(encoded.indices))
+        structures.append(pa.array([smiles for _, smiles in known], pa.string()).take(encoded.indices))
+    return _joined(names, BETWEEN_MONOMERS), _joined(structures, ".")
+
+
+def _joined(columns: Sequence[pa.Array], separator: str) -> pa.Array:
+    return reduce(
+        lambda left, right: pc.coalesce(pc.binary_join_element_wise(left, right, separator), left, right),
+        columns,
+    )
+
+
+@lru_cache(maxsize=2**16)
+def _name_and_smiles(text: str) -> tuple[str, str]:
+    """A monomer that the catalogue lacks stays as it was written."""
+    monomer = monomer_with_structure(text) or find_monomer(text)
+    if not monomer:
+        return text, text
+    return monomer.name + f" ({monomer.abbreviation})" * bool(monomer.abbreviation), monomer.smiles

@@ -1,0 +1,31 @@
+"""Find the pool's column that a recipe names, and refuse one of text before any service starts."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from polylib.errors import PolyscreenError
+from polylib.properties.quantities import are_numbers
+from polylib.storage.reading.tables import Table
+
+
+def numeric_column(tables: Sequence[Table], name: str) -> str | None:
+    """Its header in the first table that has it. Only the rows up to its first number are read."""
+    headers = []
+    for table in tables:
+        with suppress(PolyscreenError):
+            headers.append((table, table.find(name)))
+    if not headers:
+        return None
+    example = None
+    for table, header in headers:
+        for batch in table.batches():
+            cells = batch.cells[header].drop_null()
+            if are_numbers(cells).any() and header != table.structure:
+                return header
+            if len(cells):
+                example = example or f"holds text such as {cells[0].as_py()[:40]!r}"
+    table, header = headers[0]
+    raise PolyscreenError(
+        f"The column {header!r} of {table.name} {example or 'is empty'}. A recipe needs plain numbers there, "
+        "with any unit in the header."
+    )

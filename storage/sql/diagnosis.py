@@ -1,0 +1,102 @@
+"""Why a run nominated nothing, and what to try."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+from typing import Any
+
+from polylib.models.card import Card
+from polylib.quoting import quoted
+from polylib.screening.eligibility import IN_DOMAIN, Rule, passes_all_sql
+from polylib.screening.recipe import Bound, Recipe
+from polylib.screening.selection import compared_column, eligible, holds, meets, ranks_derived
+from polylib.storage.runs import Run
+from polylib.storage.sql.queries import query
+from polylib.storage.store import Store
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    causes: list[str]  # whole sentences, as are the remedies
+    remedies: list[str]
+
+
+def diagnose(store: Store, run: Run, cards: Mapping[str, Card]) -> Diagnosis:
+    recipe, total = run.recipe, run.counts["polymers"]
+    (found,) = query(store, _counts_query(recipe), run.run_id).to_pylist()
+    units = {quantity.column: cards[quantity.property].unit for quantity in recipe.quantities}
+    lazy = {fact.column for fact in recipe.lazy_facts}
+    causes, remedies = [], []
+    for place, bound in enumerate(_requirements(recipe)):
+        own, unit = found[f"requirement {place}"], units.get(bound.column, "")
+        words = recipe.requirement(bound, unit=unit)
+        if bound.column in lazy:
+            causes.append(f"{words}: {own['alone']:,} of the {own['valued']:,} for which it could matter.")
+        else:
+            blank = f"; {total - own['valued']:,} have no value" * (own["valued"] < total)
+            causes.append(f"{words}: {own['alone']:,} of {total:,}{blank}.")
+        if own["others"]:
+            remedies.append(_loosening(bound, words, unit, own))
+    if ranks_derived(recipe) and found["undefined"]:
+        causes.append(f"{recipe.rank} has no value for {found['undefined']:,}, so they cannot be ranked.")
+    kept_out = [f"{found[rule.name]:,} {rule.label}" for rule in recipe.rules if found[rule.name]]
+    if kept_out:
+        causes.append(f"All requirements: {found['meets']:,}, but none is eligible ({', '.join(kept_out)}).")
+    elif len(_requirements(recipe)) > 1:
+        causes.append("All requirements at once: none.")
+    remedies += [
+        _waiving(rule, found[f"only {rule.name}"]) for rule in recipe.rules if found[f"only {rule.name}"]
+    ]
+    if found["by value"]:
+        remedies.append(f"Set confident = false in [nominate], which would nominate {found['by value']:,}.")
+    if not run.counts["eligible"] and not kept_out:
+        failing = [
+            f"{run.counts[rule.name]:,} {rule.label}" for rule in recipe.rules if run.counts[rule.name]
+        ]
+        causes.append(f"No candidate is eligible, whatever its values ({', '.join(failing)}).")
+    return Diagnosis(causes, remedies or ["No one change is enough. Loosen several, or screen another pool."])
+
+
+def _requirements(recipe: Recipe) -> tuple[Bound, ...]:
+    return (*recipe.bounds, *recipe.filters)
+
+
+def _counts_query(recipe: Recipe) -> str:
+    """Of each requirement: how many meet it, have a value, and lack nothing else; and the best of those."""
+    counts = {
+        "meets": "count(*) FILTER (meets)",
+        "by value": f"count(*) FILTER ({eligible(recipe)} AND {meets(recipe, False)})",
+        "undefined": f"count(*) - count({quoted(recipe.rank)})",
+    }
+    lazy = {fact.column for fact in recipe.lazy_facts}
+    for place, bound in enumerate(_requirements(recipe)):
+        column, others = quoted(compared_column(recipe, bound, recipe.confident)), recipe.without(bound)
+        for unchecked in others.filters:
+            if unchecked.column in lazy and bound.column not in lazy:
+                others = others.without(unchecked)
+        rest = f"FILTER ({eligible(recipe)} AND {meets(others)})"
+        counts[f"requirement {place}"] = (
+            f"{{alone: count(*) FILTER ({holds(recipe, bound, recipe.confident)}), valued: count({column}), "
+            f"others: count(*) {rest}, best: {'min' if bound.side == 'max' else 'max'}({column}) {rest}, "
+            f"unsure: {len(others.filters) < len(recipe.without(bound).filters)}}}"
+        )
+    for place, rule in enumerate(recipe.rules):
+        earlier, rest = recipe.rules[:place], passes_all_sql(own for own in recipe.rules if own != rule)
+        counts[rule.name] = f"count(*) FILTER (meets AND {rule.fails_sql} AND {passes_all_sql(earlier)})"
+        counts[f"only {rule.name}"] = f"count(*) FILTER (meets AND {rest})"
+    return f"SELECT {', '.join(f'{count} AS {quoted(key)}' for key, count in counts.items())} FROM candidates"
+
+
+def _loosening(bound: Bound, words: str, unit: str, found: Mapping[str, Any]) -> str:
+    """The threshold is rounded outwards, so that it does admit the nearest candidate."""
+    outcome = f"would nominate {'up to ' * found['unsure']}{found['others']:,}"
+    if bound.side == "is" or found["best"] is None:
+        return f"Drop “{words}”, which {outcome}."
+    rounding = Context(prec=3, rounding=ROUND_FLOOR if bound.side == "min" else ROUND_CEILING)
+    nearest = f"{float(rounding.create_decimal(repr(found['best']))):g} {unit}".strip()
+    return f"Loosen “{words}”: the nearest candidate needs {nearest}, and dropping it {outcome}."
+
+
+def _waiving(rule: Rule, count: int) -> str:
+    first = "Measure some of worth_measuring and train on them, or set" if rule == IN_DOMAIN else "Set"
+    return f"{first} {rule.waiver} = true in [nominate], which would nominate {count:,}."
