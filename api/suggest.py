@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from polylib.api.arguments import StoreLocation
 from polylib.errors import PolyscreenError
@@ -21,7 +22,8 @@ from polylib.screening.facts import slow_fact
 from polylib.screening.gain import contenders, diverse_batch, expected_gain, value_to_beat
 from polylib.screening.judging import error_distributions
 from polylib.screening.recipe import SA_SCORE, Bound, Fact, FactKind
-from polylib.screening.selection import interval_columns, meets, not_filtered_out
+from polylib.screening.selection import interval_columns, meets, not_filtered_out, ranking
+from polylib.screening.series import SERIES, first_of_each
 from polylib.storage.catalog import Catalog
 from polylib.storage.models import current_cards
 from polylib.storage.runs import Run, find_run
@@ -37,6 +39,7 @@ logger = logging.getLogger(__name__)
 
 MAX_SIZE = 1_000
 _BEST_FIRST = [("gain", "descending"), ("polymer_id", "ascending")]
+_SERIES = "its series"  # no property can have this name
 _SA_SCORE = Fact(SA_SCORE, FactKind.SA_SCORE, "")
 
 
@@ -95,7 +98,10 @@ def _most_promising(store: Store, run: Run, cards: Iterable[Card], size: int) ->
     tests = [UNKNOWN_VALUE.passes_sql, not_filtered_out(recipe), f"{name(recipe.rank)} IS NOT NULL"]
     tests += [STABLE.passes_sql] * (STABLE in recipe.rules)
     open_to_test = f"FROM candidates WHERE {' AND '.join(tests)}"
-    ranked = query(store, f"SELECT {name(recipe.rank)}, {meets(recipe, False)} {open_to_test}", run.run_id)
+    leaders = open_to_test + first_of_each(
+        f"({meets(recipe, False)}) DESC, {ranking(recipe)}", run.has_copolymers
+    )
+    ranked = query(store, f"SELECT {name(recipe.rank)}, {meets(recipe, False)} {leaders}", run.run_id)
     if not len(ranked) and run.counts[UNKNOWN_VALUE.name] == run.counts["polymers"]:
         raise PolyscreenError(
             f"The {recipe.rank} of every polymer of run {run.run_id} is known. Screen a larger pool."
@@ -112,14 +118,22 @@ def _most_promising(store: Store, run: Run, cards: Iterable[Card], size: int) ->
         *interval_columns(recipe.shown),
         *(own.column for own in recipe.numeric_facts if own.column in inputs),
     ]
-    everything = f"SELECT polymer_id, psmiles, in_domain, {', '.join(map(name, needed))} {open_to_test}"
+    series = f"{SERIES} AS {name(_SERIES)}, " if run.has_copolymers else ""
+    everything = (
+        f"SELECT polymer_id, psmiles, in_domain, {series}{', '.join(map(name, needed))} {open_to_test}"
+    )
     with stream(store, everything, run.run_id) as batches:
         for batch in batches:
             gains = expected_gain(
                 recipe, {column: batch[column].to_numpy() for column in needed}, errors, to_beat
             )
             best.append(batch.drop_columns(needed).append_column("gain", [np.nan_to_num(gains)]))
-            best = [_contenders(pa.concat_tables(best).sort_by(_BEST_FIRST), MAX_SIZE)]
+            ordered = pa.concat_tables(best).sort_by(_BEST_FIRST)
+            if series:
+                ordered = ordered.take(
+                    pc.index_in(ordered[_SERIES].unique(), ordered[_SERIES].combine_chunks())
+                )
+            best = [_contenders(ordered, MAX_SIZE)]
     return best[0]
 
 

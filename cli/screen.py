@@ -130,6 +130,12 @@ def _funnel(result: Screened) -> str:
         *(wrapped(line, "    ") for line in (*objection_counts(store, run), *unstable_counts(store, run))),
         f"  {counts['eligible']:,} eligible, {counts['nominated']:,} nominated",
     ]
+    if others := counts["other_compositions"]:
+        lines.append(
+            wrapped(
+                f"{others:,} more meet the recipe, but each series is nominated once, at its best", "    "
+            )
+        )
     return "\n".join(lines)
 
 

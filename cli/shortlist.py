@@ -11,6 +11,7 @@ from polylib.cli.output import aligned, as_shown
 from polylib.screening.eligibility import IN_DOMAIN
 from polylib.screening.preparation import route_in_words
 from polylib.screening.recipe import Recipe
+from polylib.screening.series import range_in_words
 
 _INDENT = " " * 6
 
@@ -53,7 +54,12 @@ def _details(row: Mapping[str, Any]) -> list[str]:
     lines = [wrapped(route_in_words(row), _INDENT)]
     unit, room = row["psmiles"], shutil.get_terminal_size().columns - len(_INDENT)
     # The monomers say what the polymer is, so only then may a long unit be cut short.
-    lines.append(_INDENT + (unit[: room - 1] + "…" if len(unit) > room and row["route_monomers"] else unit))
+    units, bar, fractions = unit.partition("|")
+    if len(unit) > room and row["route_monomers"]:
+        unit = f"{units[: max(room - len(bar + fractions) - 1, 0)]}…{bar}{fractions}"
+    lines.append(_INDENT + unit)
+    if series := range_in_words(row):
+        lines.append(wrapped(series, _INDENT))
     if row["unstable_links"]:
         lines.append(wrapped(f"unstable: {row['unstable_links']}", _INDENT))
     if row["objection"]:

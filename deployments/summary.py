@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from polylib.screening.objections import described, estimate_in_words
 from polylib.screening.preparation import route_in_words
+from polylib.screening.series import range_in_words
 from polylib.spread import serial
 from polylib.storage.catalog import Catalog
 from polylib.storage.runs import Run
@@ -117,7 +118,13 @@ def _shortlist(store: Store, run: Run) -> str:
             *("" if row[fact] is None else f"{row[fact]:g}" for fact in facts),
             f"{row['probability']:.2f}",
             # A bar would end the cell even in a code span, and a copolymer's text has them.
-            *(code(text).replace("|", r"\|") for text in (row["psmiles"], route_in_words(row))),
+            *(
+                code(text).replace("|", r"\|")
+                for text in (
+                    row["psmiles"],
+                    "; ".join(filter(None, [route_in_words(row), range_in_words(row)])),
+                )
+            ),
         ]
         for row in shortlist(store, run, f"FROM nominations LIMIT {_SHOWN}", _SHOWN, serial).to_pylist()
     ]

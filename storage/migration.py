@@ -50,10 +50,10 @@ def add_checksums(store: Store, catalog: Catalog) -> None:
 def _nominations_agree(store: Store, run: Run) -> bool:
     """That file has no page checksums, but the candidates from which it was selected do."""
     stored = f"FROM {scan(store, [run_file(run.run_id, 'nominations.parquet')])}"
-    selected = f"FROM ({nominations_query(run.recipe)})"
+    selected = f"FROM ({nominations_query(run.recipe, run.has_copolymers)})"
     try:
         with database(store) as connection:
-            candidates = candidates_query(store, run.run_id, run.recipe, run.candidates)
+            candidates = candidates_query(store, run.run_id, run.recipe, run.candidates, run.has_copolymers)
             connection.execute(f"CREATE VIEW candidates AS {candidates}")
             differing = f"({stored} EXCEPT ALL {selected}) UNION ALL ({selected} EXCEPT ALL {stored}) LIMIT 1"
             return not connection.execute(differing).fetchall()

@@ -66,6 +66,10 @@ class Run:
     def edition(self) -> str:
         return edition_of(self.candidates[0])
 
+    @property
+    def has_copolymers(self) -> bool:
+        return bool(self.counts.get("copolymers"))
+
     def cards(self, store: Store) -> dict[str, Card]:
         """Of the models that it used, by property."""
         return {name: stored_card(store, model_id) for name, model_id in self.models.items()}

@@ -19,6 +19,7 @@ from polylib.properties.declaration import PASS_FAIL
 from polylib.screening.eligibility import RULES
 from polylib.screening.preparation import BETWEEN_MONOMERS, ROUTE_COLUMNS, own_route_columns
 from polylib.screening.recipe import Bound, Quantity, Recipe
+from polylib.screening.series import range_in_words
 
 _LONGEST_DRAWN = 400  # characters; a larger unit is slow to lay out, and unreadable at this size
 _OWN_COLUMNS = 6
@@ -133,6 +134,7 @@ def _entries(shortlist: pd.DataFrame) -> list[dict[str, Any]]:
             "on_front": "pareto" in row and "pareto" not in inputs and row["pareto"],
             "monomers": row["route_monomers"].split(BETWEEN_MONOMERS) if row["route_monomers"] else [],
             "links": row["unstable_links"].split(SEPARATOR) if row["unstable_links"] else [],
+            "series": range_in_words(row) if "composition_range" not in inputs else "",
             "source": f"{row[inputs[0]]}, row {row[inputs[1]]}",
             "own": [
                 (name, str(row[name]))

@@ -14,7 +14,7 @@ from polylib.plots.style import BLUE, GREEN, GREY, GUIDE, ORANGE, RED, SKY, char
 from polylib.properties.conditions import Condition
 from polylib.screening.eligibility import IN_DOMAIN, RULES, STABLE, UNKNOWN_VALUE
 from polylib.screening.recipe import Recipe
-from polylib.screening.selection import FILTERED_OUT
+from polylib.screening.selection import FILTERED_OUT, OTHER_COMPOSITION
 
 # The colour of each standing, in the order of drawing. A rule without a colour of its own is grey.
 _COLOURS = {
@@ -23,6 +23,7 @@ _COLOURS = {
     FILTERED_OUT: GREY,
     "misses a bound": SKY,
     UNKNOWN_VALUE.label: ORANGE,
+    OTHER_COMPOSITION: "#99D8C7",
     "nominated": GREEN,
 }
 _KINDS = {rule.label: GREY for rule in RULES if rule.label not in _COLOURS} | _COLOURS

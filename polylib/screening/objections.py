@@ -12,6 +12,7 @@ from polylib.quoting import quoted, text
 from polylib.screening.eligibility import IN_DOMAIN, RULES, passes_all_sql
 from polylib.screening.recipe import Recipe
 from polylib.screening.selection import figure_columns
+from polylib.screening.series import first_of_each
 
 _BETWEEN_MODELS, _AFTER_NAME = "; ", ": "
 _UNKNOWN_KIND = str(OBJECTIONS[Objection.UNKNOWN_CHEMISTRY])
@@ -57,12 +58,13 @@ def worth_measuring_query(recipe: Recipe, candidates: str = "candidates") -> str
     )
 
 
-def best_worth_measuring_query(recipe: Recipe, each: int) -> str:
+def best_worth_measuring_query(recipe: Recipe, each: int, by_series: bool) -> str:
     """The first few with known kinds of atom and bond, and the first few without, so that both are seen."""
     columns = figure_columns(recipe, recipe.estimates)
+    best_composition = first_of_each(_cautious_ranking(recipe), by_series)
     groups = (
         f"(SELECT polymer_id, psmiles, {columns}, similarity, unstable_links, objection\n"
-        f"  FROM candidates WHERE {_kept_out_by_domain(recipe)} AND {group}\n"
+        f"  FROM candidates WHERE {_kept_out_by_domain(recipe)} AND {group}{best_composition}\n"
         f"  ORDER BY {_cautious_ranking(recipe)} LIMIT {each})"
         for group in (f"NOT {_UNKNOWN_CHEMISTRY}", _UNKNOWN_CHEMISTRY)
     )
@@ -92,7 +94,7 @@ def _passes_other_rules(recipe: Recipe) -> str:
 
 
 def _kept_out_by_domain(recipe: Recipe) -> str:
-    return f"meets AND NOT nominated AND {_passes_other_rules(recipe)}"
+    return f"meets AND NOT ({passes_all_sql(recipe.rules)}) AND {_passes_other_rules(recipe)}"
 
 
 def _cautious_ranking(recipe: Recipe) -> str:

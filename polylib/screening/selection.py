@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from polylib.quoting import quoted, text
 from polylib.screening.eligibility import RULES, STABLE, UNKNOWN_VALUE, passes_all_sql
 from polylib.screening.recipe import Bound, Derived, Quantity, Recipe
+from polylib.screening.series import SERIES, count_of, first_of_each, ranges_query
 
 TOP_PLACES = 10
-FILTERED_OUT = "fails a filter"
+FILTERED_OUT, OTHER_COMPOSITION = "fails a filter", "not the best of its series"
 
 
 def eligible(recipe: Recipe) -> str:
@@ -50,7 +51,8 @@ def obstacle(recipe: Recipe, tense: str) -> str:
         cases.append(
             f"WHEN {quoted(recipe.rank)} IS NULL THEN {text(f'{recipe.rank} {tense} without a value')}"
         )
-    return f"CASE {' '.join(cases)} END" if cases else "''"
+    otherwise = text(f"another composition of its series {tense} better")
+    return f"CASE {' '.join(cases)} ELSE {otherwise} END" if cases else otherwise
 
 
 def standing(recipe: Recipe) -> str:
@@ -58,6 +60,7 @@ def standing(recipe: Recipe) -> str:
     excluded = "".join(f" WHEN {rule.fails_sql} THEN {text(rule.label)}" for rule in recipe.rules)
     if recipe.filters:
         excluded += f" WHEN NOT ({not_filtered_out(recipe)}) THEN {text(FILTERED_OUT)}"
+    excluded += f" WHEN meets THEN {text(OTHER_COMPOSITION)}"
     return f"CASE WHEN nominated THEN 'nominated'{excluded} ELSE 'misses a bound' END"
 
 
@@ -93,7 +96,8 @@ def counts_query(recipe: Recipe) -> str:
     ]
     return (
         f"SELECT count(*) AS polymers, {', '.join(excluded)}, "
-        f"count(*) FILTER ({eligible(recipe)}) AS eligible, count(*) FILTER (nominated) AS nominated "
+        f"count(*) FILTER ({eligible(recipe)}) AS eligible, count(*) FILTER (nominated) AS nominated, "
+        f"count(*) FILTER (meets AND {eligible(recipe)} AND NOT nominated) AS other_compositions "
         "FROM candidates"
     )
 
@@ -113,18 +117,27 @@ def ranking(recipe: Recipe) -> str:
     return f"{quoted(recipe.rank)} {'DESC' if recipe.highest_first else 'ASC'}, polymer_id"
 
 
-def nominations_query(recipe: Recipe) -> str:
+def nominations_query(recipe: Recipe, by_series: bool = False) -> str:
+    if by_series:
+        ranges = ranges_query(f"meets AND {eligible(recipe)}")
+        return (
+            "SELECT nominations.*, ranges.* EXCLUDE (series)\n"
+            f"FROM ({nominations_query(recipe)}) AS nominations\n"
+            f"LEFT JOIN ({ranges}) AS ranges ON ranges.series = {SERIES} ORDER BY rank"
+        )
     return (
         f"SELECT row_number() OVER (ORDER BY {ranking(recipe)}) AS rank, * EXCLUDE (meets, nominated)\n"
         "FROM candidates WHERE nominated ORDER BY rank"
     )
 
 
-def known_leaders_query(recipe: Recipe) -> str:
+def known_leaders_query(recipe: Recipe, by_series: bool) -> str:
     """The polymers that only their known value keeps out of the top places, and the ranks they would have."""
     columns = ", ".join(quoted(quantity.column) for quantity in recipe.shown)
     other_rules = [rule for rule in recipe.rules if rule != UNKNOWN_VALUE]
-    otherwise_nominated = f"meets AND {passes_all_sql(other_rules)}"
+    otherwise_nominated = (
+        f"meets AND {passes_all_sql(other_rules)}{first_of_each(ranking(recipe), by_series)}"
+    )
     return (
         f"SELECT row_number() OVER (ORDER BY {ranking(recipe)}) AS rank, {columns}, psmiles\n"
         f"FROM (FROM candidates WHERE {otherwise_nominated} ORDER BY {ranking(recipe)} LIMIT {TOP_PLACES})\n"
@@ -143,7 +156,7 @@ def unstable_links_query() -> str:
     )
 
 
-def thresholds_query(recipe: Recipe) -> str:
+def thresholds_query(recipe: Recipe, by_series: bool) -> str:
     """For each swept threshold: how many pass by point value and at the 95% bound, and the best value."""
     best = "max" if recipe.highest_first else "min"
     rows = []
@@ -152,8 +165,8 @@ def thresholds_query(recipe: Recipe) -> str:
         rows.append(
             f"{{property: {text(bound.column)}, side: {text(bound.side)}, "
             f"threshold: {bound.value!r}::DOUBLE,\n"
-            f"  nominated: count(*) FILTER ({meets(swept, False)}),\n"
-            f"  confident: count(*) FILTER ({meets(swept, True)}),\n"
+            f"  nominated: {count_of(by_series)} FILTER ({meets(swept, False)}),\n"
+            f"  confident: {count_of(by_series)} FILTER ({meets(swept, True)}),\n"
             f"  best: {best}({quoted(recipe.rank)}) FILTER ({meets(swept, False)})}}"
         )
     fields = "property TEXT, side TEXT, threshold DOUBLE, nominated BIGINT, confident BIGINT, best DOUBLE"

@@ -21,6 +21,7 @@ from polylib.screening.recipe import (
     Quantity,
     UnknownPropertyError,
 )
+from polylib.screening.series import RANGE_COLUMNS
 
 if TYPE_CHECKING:
     from polylib.screening.document import Document, Use
@@ -33,7 +34,7 @@ _STANDARD_COLUMNS = {condition.column for condition in STANDARD_CONDITIONS}
 _OUR_COLUMNS = {
     "run_id", "polymer_id", "psmiles", "rank", "probability", "similarity", "in_domain",
     "in_training", "unstable", "unstable_links", "objection", "contender", "meets", "nominated", "pareto",
-    *COUNTED_ROW,
+    *COUNTED_ROW, *RANGE_COLUMNS,
 }  # fmt: skip
 _ENDS = ("", "_sigma", "_lower", "_upper")
 

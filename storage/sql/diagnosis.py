@@ -10,6 +10,7 @@ from polylib.quoting import quoted
 from polylib.screening.eligibility import IN_DOMAIN, Rule, passes_all_sql
 from polylib.screening.recipe import Bound, Recipe
 from polylib.screening.selection import compared_column, eligible, holds, meets, ranks_derived
+from polylib.screening.series import count_of
 from polylib.storage.runs import Run
 from polylib.storage.sql.queries import query
 from polylib.storage.store import Store
@@ -23,7 +24,7 @@ class Diagnosis:
 
 def diagnose(store: Store, run: Run, cards: Mapping[str, Card]) -> Diagnosis:
     recipe, total = run.recipe, run.counts["polymers"]
-    (found,) = query(store, _counts_query(recipe), run.run_id).to_pylist()
+    (found,) = query(store, _counts_query(recipe, count_of(run.has_copolymers)), run.run_id).to_pylist()
     units = {quantity.column: cards[quantity.property].unit for quantity in recipe.quantities}
     lazy = {fact.column for fact in recipe.lazy_facts}
     causes, remedies = [], []
@@ -61,11 +62,11 @@ def _requirements(recipe: Recipe) -> tuple[Bound, ...]:
     return (*recipe.bounds, *recipe.filters)
 
 
-def _counts_query(recipe: Recipe) -> str:
+def _counts_query(recipe: Recipe, nominations: str) -> str:
     """Of each requirement: how many meet it, have a value, and lack nothing else; and the best of those."""
     counts = {
         "meets": "count(*) FILTER (meets)",
-        "by value": f"count(*) FILTER ({eligible(recipe)} AND {meets(recipe, False)})",
+        "by value": f"{nominations} FILTER ({eligible(recipe)} AND {meets(recipe, False)})",
         "undefined": f"count(*) - count({quoted(recipe.rank)})",
     }
     lazy = {fact.column for fact in recipe.lazy_facts}
@@ -77,13 +78,14 @@ def _counts_query(recipe: Recipe) -> str:
         rest = f"FILTER ({eligible(recipe)} AND {meets(others)})"
         counts[f"requirement {place}"] = (
             f"{{alone: count(*) FILTER ({holds(recipe, bound, recipe.confident)}), valued: count({column}), "
-            f"others: count(*) {rest}, best: {'min' if bound.side == 'max' else 'max'}({column}) {rest}, "
+            f"others: {nominations} {rest}, "
+            f"best: {'min' if bound.side == 'max' else 'max'}({column}) {rest}, "
             f"unsure: {len(others.filters) < len(recipe.without(bound).filters)}}}"
         )
     for place, rule in enumerate(recipe.rules):
         earlier, rest = recipe.rules[:place], passes_all_sql(own for own in recipe.rules if own != rule)
         counts[rule.name] = f"count(*) FILTER (meets AND {rule.fails_sql} AND {passes_all_sql(earlier)})"
-        counts[f"only {rule.name}"] = f"count(*) FILTER (meets AND {rest})"
+        counts[f"only {rule.name}"] = f"{nominations} FILTER (meets AND {rest})"
     return f"SELECT {', '.join(f'{count} AS {quoted(key)}' for key, count in counts.items())} FROM candidates"
 
 

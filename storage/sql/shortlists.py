@@ -28,7 +28,7 @@ def known_leaders(store: Store, run: Run) -> list[str]:
     rank = run.recipe.rank
     return [
         f"Rank {row['rank']}, predicted {rank} {row[rank]:.4g}: {row['psmiles']}"
-        for row in query(store, known_leaders_query(run.recipe), run.run_id).to_pylist()
+        for row in query(store, known_leaders_query(run.recipe, run.has_copolymers), run.run_id).to_pylist()
     ]
 
 
@@ -53,7 +53,7 @@ def unstable_counts(store: Store, run: Run) -> list[str]:
 
 def worth_measuring(store: Store, run: Run, spread: Spread) -> pa.Table:
     """The best few candidates that only the domain keeps out."""
-    select = best_worth_measuring_query(run.recipe, _LINES_OF_EACH_KIND)
+    select = best_worth_measuring_query(run.recipe, _LINES_OF_EACH_KIND, run.has_copolymers)
     return shortlist(store, run, select, 2 * _LINES_OF_EACH_KIND, spread)
 
 

@@ -18,6 +18,7 @@ from polylib.screening.selection import (
     standing,
     unstable_links_query,
 )
+from polylib.screening.series import RANGE_COLUMNS
 from polylib.storage.runs import Run
 from polylib.storage.sql.database import name, text
 from polylib.storage.sql.shortlists import with_inputs
@@ -41,11 +42,13 @@ def summary_queries(store: Store, run: Run, cards: Mapping[str, Card]) -> dict[s
     queries = {
         "funnel": _funnel(run),
         "objections": "SELECT * EXCLUDE (run_id) FROM objections",
-        "worth_measuring": with_inputs(store, run, best_worth_measuring_query(recipe, _WORTH_MEASURING)),
+        "worth_measuring": with_inputs(
+            store, run, best_worth_measuring_query(recipe, _WORTH_MEASURING, run.has_copolymers)
+        ),
         "unstable": unstable_links_query(),
         "shortlist": with_inputs(store, run, _shortlist(run)),
         "front": f"SELECT {figures}\nFROM candidates WHERE pareto ORDER BY {ranking(recipe)} LIMIT {_FRONT}",
-        "known": known_leaders_query(recipe),
+        "known": known_leaders_query(recipe, run.has_copolymers),
         "sweep": "SELECT * EXCLUDE (run_id) FROM thresholds",
         "rejects": (
             'SELECT left(reason, 200) AS reason, count(*) AS "rows",\n'
@@ -82,6 +85,8 @@ def _funnel(run: Run) -> str:
         tests = " AND ".join([eligible(recipe), *(holds(recipe, own) for own in quick[:passed])])
         stage = f"Filter {passed}: {recipe.requirement(bound)}"  # numbered, since SQL's names ignore case
         stages[stage] = f"count(*) FILTER ({tests})"
+    if run.has_copolymers:
+        stages["Meet the bounds, in any composition"] = f"count(*) FILTER (meets AND {eligible(recipe)})"
     stages["Nominated"] = "count(*) FILTER (nominated)"
     if recipe.bounds and not recipe.confident:
         stages["Sure at 95%"] = f"count(*) FILTER (nominated AND {meets(recipe, True)})"
@@ -96,6 +101,7 @@ def _shortlist(run: Run) -> str:
     flags = "unstable, unstable_links, objection"
     if run.counts["nominated"]:
         flags = flags if run.edition else NOT_IN_FORMAT_1
+        columns += f", {', '.join(RANGE_COLUMNS)}" if run.has_copolymers else ""
         return f"SELECT rank, {columns}, {flags}\nFROM nominations WHERE rank <= {_SHORTLIST}"
     order = f"in_domain DESC, probability DESC, {ranking(run.recipe)}"
     return (

@@ -25,7 +25,8 @@ from polylib.identity.reasons import CRASH
 from polylib.models.forecast import OBJECTIONS
 from polylib.screening.objections import objections_query, worth_measuring_query
 from polylib.screening.recipe import Recipe
-from polylib.screening.selection import eligible, meets
+from polylib.screening.selection import eligible, meets, ranking
+from polylib.screening.series import IS_COPOLYMER, first_of_each
 from polylib.storage.catalog import MANIFEST, Catalog, edition_of, inputs_part, run_file
 from polylib.storage.checksums import check_before_reading
 from polylib.storage.models import builtin_cards, current_cards, stored_cards
@@ -130,10 +131,19 @@ def view_definitions(store: Store, run_id: str | None = None) -> dict[str, Calla
     return views
 
 
-def candidates_query(store: Store, run_id: str, recipe: Recipe, parts: Sequence[str]) -> str:
+def candidates_query(
+    store: Store, run_id: str, recipe: Recipe, parts: Sequence[str], by_series: bool = False
+) -> str:
+    nominated = f"meets AND {eligible(recipe)}"
+    if by_series:
+        qualified = (
+            f"FROM {scan(store, parts)} WHERE {IS_COPOLYMER} AND {meets(recipe)} AND {eligible(recipe)}"
+        )
+        best = f"SELECT polymer_id {qualified}{first_of_each(ranking(recipe))}"
+        nominated += f" AND (NOT {IS_COPOLYMER} OR polymer_id IN ({best}))"
     return (
         f"SELECT {text(run_id)} AS run_id, * EXCLUDE (contender), {meets(recipe)} AS meets, "
-        f"meets AND {eligible(recipe)} AS nominated, "
+        f"{nominated} AS nominated, "
         f"polymer_id IN (FROM {scan(store, [run_file(run_id, 'front.parquet')])}) AS pareto "
         f"FROM {scan(store, parts)}"
     )
@@ -185,7 +195,7 @@ def _of_runs(store: Store, view: str, runs: list[Run]) -> str:
 
 
 def _of_candidates(store: Store, view: str, run: Run) -> str:
-    candidates = candidates_query(store, run.run_id, run.recipe, run.candidates)
+    candidates = candidates_query(store, run.run_id, run.recipe, run.candidates, run.has_copolymers)
     if not run.edition:  # format 1 did not record why a candidate is out of domain, nor its unstable links
         candidates = f"SELECT *, {NOT_IN_FORMAT_1} FROM ({candidates})"
     if view == "worth_measuring":

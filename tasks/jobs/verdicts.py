@@ -21,6 +21,7 @@ from polylib.screening.objections import joint_objections
 from polylib.screening.propagation import derived_estimates
 from polylib.screening.recipe import COUNTED_ROW, Recipe
 from polylib.screening.selection import counts_query, nominations_query, thresholds_query
+from polylib.screening.series import IS_COPOLYMER
 from polylib.storage.catalog import edition_of, polymers_part, run_file
 from polylib.storage.digits import rounded
 from polylib.storage.schemas import ESTIMATES, features_of
@@ -127,17 +128,25 @@ def conclude(store: Store, run_id: str, recipe: Recipe, parts: Sequence[str]) ->
         front = pareto_front(recipe, {column: contenders[column].to_numpy() for column in recipe.objectives})
         store.write_table(run_file(run_id, "front.parquet"), contenders.select(["polymer_id"]).filter(front))
 
-        connection.execute(f"CREATE VIEW candidates AS {candidates_query(store, run_id, recipe, parts)}")
+        ((copolymers,),) = connection.sql(
+            f"SELECT count(*) FROM {scan(store, parts)} WHERE {IS_COPOLYMER}"
+        ).fetchall()
+        by_series = copolymers > 0
+        connection.execute(
+            f"CREATE VIEW candidates AS {candidates_query(store, run_id, recipe, parts, by_series)}"
+        )
         thresholds = connection.sql(
-            f"SELECT {text(run_id)} AS run_id, * FROM ({thresholds_query(recipe)})"
+            f"SELECT {text(run_id)} AS run_id, * FROM ({thresholds_query(recipe, by_series)})"
         ).to_arrow_table()
         store.write_table(run_file(run_id, "thresholds.parquet"), thresholds)
         # There may be millions, so they go through a file. No reader looks here until the run is committed.
         nominations = Path(folder) / "nominations.parquet"
         connection.execute(
-            f"COPY ({nominations_query(recipe)}) TO {text(str(nominations))} (COMPRESSION zstd)"
+            f"COPY ({nominations_query(recipe, by_series)}) TO {text(str(nominations))} (COMPRESSION zstd)"
         )
         store.fs.put_file(str(nominations), store.locate(run_file(run_id, nominations.name)))
         if not edition_of(parts[0]):  # a run of format 1 is being restored, and has its counts
             return {}
-        return connection.sql(counts_query(recipe)).to_arrow_table().to_pylist()[0]
+        return connection.sql(counts_query(recipe)).to_arrow_table().to_pylist()[0] | {
+            "copolymers": copolymers
+        }

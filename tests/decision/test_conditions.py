@@ -181,7 +181,7 @@ def test_the_report_and_the_summary_name_conditions_sources_and_scores(runs, lab
 def test_the_gain_of_a_pass_is_its_chance_times_what_is_left_to_beat(runs, lab):
     batch = polylib.suggest(5, run=runs.by_chance.run.run_id, store=lab)
     fifth = runs.by_chance.sql(
-        "SELECT soluble FROM candidates WHERE NOT in_training ORDER BY 1 DESC"
+        "SELECT soluble FROM candidates WHERE NOT in_training AND NOT unstable ORDER BY 1 DESC"
     ).soluble[4]
     assert batch.gain.tolist() == pytest.approx((batch.soluble * (1 - fifth)).tolist())
 

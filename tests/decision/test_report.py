@@ -38,7 +38,7 @@ def pages(screened):
     [
         ("default", "funnel shortlist landscape sweep rejects models"),
         ("lone", "funnel shortlist landscape rejects models"),
-        ("impossible", "funnel shortlist landscape sweep curves rejects models"),
+        ("impossible", "funnel diagnosis shortlist landscape sweep curves rejects models"),
     ],
 )
 def test_a_page_has_the_sections_that_its_recipe_calls_for(pages, screened, recipe, sections):

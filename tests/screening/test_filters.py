@@ -33,8 +33,7 @@ MERIT = {
 
 @pytest.fixture(scope="module")
 def filtered(engine, tmp_path_factory):
-    pool = polylib.enumerate_chains(6, {name: BLOCKS[name] for name in ("CH2", "NH", "CO", "O", "CS")})[::2]
-    pool = pool.reset_index(drop=True)
+    pool = polylib.enumerate_chains(6, {name: BLOCKS[name] for name in ("CH2", "NH", "CO", "O", "CS")})
     pool["Price (USD)"] = np.random.default_rng(0).integers(1, 100, len(pool)).astype(float)
     pool.loc[::9, "Price (USD)"] = None
     return polylib.screen(pool, MERIT, store=tmp_path_factory.mktemp("filtered"))
