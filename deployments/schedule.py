@@ -88,7 +88,7 @@ def schedule(
     if retrain and "data" in retrain:
         retrain = {**retrain, "data": str(Path(retrain["data"]).expanduser().absolute())}
 
-    def find_column(name: str) -> str | None:
+    def find_column(name: str) -> str:
         """While no file has arrived, any name may be one of its columns."""
         tables, _ = open_pools([anchored(pool) for pool in sources], column, [recipe, store.url], encoding)
         return numeric_column(tables, name) if tables else name

@@ -1,21 +1,23 @@
 """Find the pool's column that a recipe names, and refuse one of text before any service starts."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 from polylib.errors import PolyscreenError
 from polylib.properties.quantities import are_numbers
+from polylib.screening.recipe import UnknownPropertyError
 from polylib.storage.reading.tables import Table
 
 
-def numeric_column(tables: Sequence[Table], name: str) -> str | None:
+def numeric_column(tables: Sequence[Table], name: str) -> str:
     """Its header in the first table that has it. Only the rows up to its first number are read."""
-    headers = []
+    headers, reasons = [], []
     for table in tables:
-        with suppress(PolyscreenError):
+        try:
             headers.append((table, table.find(name)))
+        except PolyscreenError as error:
+            reasons.append(str(error))
     if not headers:
-        return None
+        raise UnknownPropertyError("".join(reasons[:1]))
     example = None
     for table, header in headers:
         for batch in table.batches():

@@ -89,7 +89,10 @@ def _joined(columns: Sequence[pa.Array], separator: str) -> pa.Array:
 @lru_cache(maxsize=2**16)
 def _name_and_smiles(text: str) -> tuple[str, str]:
     """A monomer that the catalogue lacks stays as it was written."""
-    monomer = monomer_with_structure(text) or find_monomer(text)
+    drawn = monomer_with_structure(text)
+    monomer = drawn or find_monomer(text)
     if not monomer:
         return text, text
-    return monomer.name + f" ({monomer.abbreviation})" * bool(monomer.abbreviation), monomer.smiles
+    return monomer.name + f" ({monomer.abbreviation})" * bool(
+        monomer.abbreviation
+    ), text if drawn else monomer.smiles

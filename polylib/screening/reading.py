@@ -24,6 +24,7 @@ from polylib.screening.recipe import (
     Quantity,
     Recipe,
     RecipeSource,
+    UnknownPropertyError,
 )
 from polylib.screening.uses import ColumnFinder, Uses, errors_of
 
@@ -35,15 +36,19 @@ _EVEN_ODDS = 0.5
 _ALWAYS_MET = {"min": 0.0, "max": 1.0}  # by any probability
 
 
+def _without_a_pool(name: str) -> str:
+    raise UnknownPropertyError
+
+
 def read_recipe(
-    recipe: RecipeSource, card_of: Callable[[str], Card], find_column: ColumnFinder = lambda name: None
+    recipe: RecipeSource, card_of: Callable[[str], Card], find_column: ColumnFinder = _without_a_pool
 ) -> Recipe:
     """Check a recipe, and put every bound and setting in its model's unit.
 
     Args:
         recipe: The name of a built-in recipe, a TOML file, or a dict with the keys of such a file.
         card_of: Gives the card of a property's model.
-        find_column: Gives the pool's numeric column that a name means, if there is one.
+        find_column: Gives the pool's numeric column that a name means.
 
     Returns:
         The recipe as a run records it.

@@ -26,8 +26,8 @@ from polylib.screening.series import RANGE_COLUMNS
 if TYPE_CHECKING:
     from polylib.screening.document import Document, Use
 
-# From a name to that of the pool's numeric column. It raises `PolyscreenError` for a column of text.
-ColumnFinder = Callable[[str], str | None]
+# From a name to that of the pool's numeric column. It raises `UnknownPropertyError` if there is none.
+ColumnFinder = Callable[[str], str]
 
 MAX_DERIVED = 32
 _STANDARD_COLUMNS = {condition.column for condition in STANDARD_CONDITIONS}
@@ -112,11 +112,13 @@ class Uses:
         except UnknownPropertyError as error:
             if name.lower() == SA_SCORE:
                 return self.fact(FactKind.SA_SCORE, "", SA_SCORE)
-            if column := self._find_column(name):
-                return self.fact(FactKind.POOL, column, re.sub(r"\W+", "_", name).strip("_") or "column")
-            close = get_close_matches(name.lower(), [*self._expressions, SA_SCORE], 1)
-            advice = "".join(f" Did you mean {other}?" for other in close)
-            raise PolyscreenError(f"{error} The pool has no such column either.{advice}") from error
+            try:
+                column = self._find_column(name)
+            except UnknownPropertyError as of_pool:
+                close = get_close_matches(name.lower(), [*self._expressions, SA_SCORE], 1)
+                sentences = [str(error), str(of_pool), *(f"Did you mean {other}?" for other in close)]
+                raise PolyscreenError(" ".join(filter(None, sentences))) from error
+            return self.fact(FactKind.POOL, column, re.sub(r"\W+", "_", name).strip("_") or "column")
 
     def _derive(self, name: str, given: Mapping[str, Any], path: tuple[str, ...]) -> tuple[Derived, set[str]]:
         """Also those of the `given` conditions that some input depends on."""

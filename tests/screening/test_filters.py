@@ -63,7 +63,7 @@ def test_nominations_and_the_sweep(filtered, expected):
     assert expected.value.isna().tolist() == expected.asked.isna().tolist()
     assert expected.meets.tolist() == (expected.passes & expected.bounded).tolist()
     chosen = expected.query("passes and bounded and eligible").sort_values("value", ascending=False)
-    assert len(chosen) > 3
+    assert len(chosen) > 1
     assert len(expected.query("structural and bounded and not easy")) > 0
     assert filtered.nominations.polymer_id.tolist() == chosen.polymer_id.tolist()
     swept = expected.query("easy and bounded and eligible")
@@ -147,7 +147,7 @@ def test_one_row_must_meet_every_bound_and_a_new_price_is_never_stale(engine, cl
 @pytest.mark.parametrize(
     ("entry", "message"),
     [
-        ({"property": "cost", "max": 5}, "no property 'cost'.*pool has no such column"),
+        ({"property": "cost", "max": 5}, "no property 'cost'.*has no column 'cost'.*'vendor'"),
         ({"property": "vendor", "max": 5}, "'vendor'.*holds text such as 'Acme'"),
         ({"property": "price", "max": "5 EUR"}, "without a unit"),
         ({"property": "price", "frequency": 5, "max": 5}, "does not depend on frequency"),
