@@ -23,6 +23,7 @@ from polylib.models.sample import REFERENCE, Floats, Sample
 from polylib.models.scaling import TargetScale, spans_decades
 from polylib.properties.declaration import Property
 
+_ORDINARY = 1.5  # standard deviations of the labels from their mean
 _POINTS_AT_ONCE = 16  # of the conditions at which a sample's rows were measured
 
 
@@ -104,7 +105,8 @@ class Ensemble:
             estimate = estimate.rescaled(baseline.remainder, baseline.of_polymers(borrowed))
         else:
             estimate = self._estimate(features, grid.points)
-        centre = scale.restore(grid.interpolate(grid.held_to_direction(estimate.mean)))
+        standardized = grid.interpolate(grid.held_to_direction(estimate.mean))
+        centre = scale.restore(standardized)
         centre = (dispersion.at_points(centre, periodic, measured) if dispersion else centre).ravel()
         member_sigma = grid.interpolate(estimate.member_sigma).ravel()
 
@@ -125,6 +127,8 @@ class Ensemble:
                 [
                     distances * (baseline.remainder**2 if baseline else 1),
                     member_sigma**2,
+                    # A screen picks the extremes, where few labels lie and errors are larger.
+                    (np.abs(standardized.ravel()) - _ORDINARY).clip(min=0) ** 2,
                     estimate.variances[polymers],
                 ]
             ),

@@ -65,8 +65,7 @@ def test_a_shipped_model_has_no_number_for_each_label(name):
     flatten(model.fitted, arrays)
     assert not any({card.labels, card.polymers} & set(array.shape) for array in arrays.values())
     assert len(process.weights) <= card.labels / 2
-    # Isomers with equal descriptors sort into one another, so the basis may list one of them twice.
-    assert len(np.unique(process.kernel.basis.descriptors, axis=0)) <= card.polymers / 2
+    assert len(process.kernel.basis.descriptors) <= card.polymers / 2
 
 
 def test_no_label_enters_the_members():

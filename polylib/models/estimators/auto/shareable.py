@@ -59,7 +59,10 @@ class Shareable(Auto):
 
         # By their descriptors, since the order of a lab's table may be that of its labels.
         rows = np.concatenate(bases)
-        order = np.lexsort(sample.features.descriptors[sample.polymers[rows]].T)
+        # Isomers can have the same descriptors, so a checksum of their fingerprints breaks the tie.
+        fingerprints = np.bincount(sample.features.owners, sample.features.keys * sample.features.amounts)
+        polymers = sample.polymers[rows]
+        order = np.lexsort([polymers, fingerprints[polymers], *sample.features.descriptors[polymers].T])
         rows = rows[order]
         is_new = np.diff(sample.polymers[rows], prepend=-1) != 0
         features = sample.features.take(sample.polymers[rows[is_new]])
