@@ -15,12 +15,13 @@ from polylib.storage.reading.looks import is_polymer, is_substance
 
 Record = dict[str, Any]
 _START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:["{]|\]\s*$|null\b|\[\s*(?:["\]]|null\b|-?[\d.]+\s*[,\]])))')
+_REMARKS = re.compile(r"\A(?:\s*(?://|#|```)[^\n]*\n)+")
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None)
 
 
 def is_json(start: str) -> bool:
     """SMILES and BigSMILES may begin with the same brackets, but do not go on as JSON does."""
-    return bool(_START.match(start))
+    return bool(_START.match(_REMARKS.sub("", start)))  # a remark above JSON is then reported as its fault
 
 
 def open_json(file: File) -> tuple[list[Row], Stream]:

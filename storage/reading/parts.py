@@ -63,12 +63,13 @@ def find_parts(sample: Sample, chosen: int | None, *, has_reaction: bool) -> Par
     are_monomers = not units and not sample.polymers
     if are_monomers:
         units = _monomer_places(sample, headers, chosen, has_reaction)
-    if not units and (place := _column_of_several_units(sample, chosen)) is not None:
+    if not units and (place := _incomplete_column(sample, chosen)) is not None:
         units, are_monomers = [place], False
     if not units or (chosen is not None and chosen not in units):
         return None
     owners = {place: headers[place].owner if place in headers else Owner() for place in units}
-    fractions = _fraction_columns(sample, owners, are_monomers)
+    units = _in_numbered_order(owners)
+    fractions = _fraction_columns(sample, {unit: owners[unit] for unit in units}, are_monomers)
     sequence = _sequence_place(sample, units)
     blend = next((place for place, name in enumerate(sample.names) if says_blend(name)), None)
     if not are_monomers and not fractions and sequence is None and blend is None:
@@ -84,6 +85,17 @@ def find_parts(sample: Sample, chosen: int | None, *, has_reaction: bool) -> Par
         or (fractions and (amount := fraction_header(name)) and amount.owner != Owner())
     ]
     return Parts(units, are_monomers, fractions, sequence, blend, twins)
+
+
+def _in_numbered_order(owners: dict[int, Owner]) -> list[int]:
+    """A ratio follows the units' numbers, wherever their columns stand. Roles keep the columns' order."""
+    roles = {place: owner.role.replace("comonomer", "") for place, owner in sorted(owners.items())}
+    order = list(dict.fromkeys(roles.values()))
+
+    def rank(place: int) -> tuple[int, bool, int]:
+        return order.index(roles[place]), owners[place].role == "comonomer", owners[place].index or 0
+
+    return sorted(roles, key=rank)
 
 
 def _unit_places(sample: Sample, headers: dict[int, UnitHeader]) -> list[int]:
@@ -164,13 +176,18 @@ def _one_for_each_owner(
     return sorted(best.values())
 
 
-def _column_of_several_units(sample: Sample, chosen: int | None) -> int | None:
-    """One whose cells hold a copolymer's units, and leave their fractions or sequence to other columns."""
+def _incomplete_column(sample: Sample, chosen: int | None) -> int | None:
+    """One that leaves a copolymer's fractions or sequence to other columns, or has only one of its units."""
     has_sequence = _sequence_place(sample, []) is not None
-    for place in [chosen] if chosen is not None else fullest(sample.polymers)[:1]:
+    amounts = {found.owner for found in map(fraction_header, sample.names) if found}
+    for place in [chosen] if chosen is not None else fullest(sample.polymers):
         several = [cell for cell in sample.cells(place) if cell.count("*") >= 4 and re.search("[.,]", cell)]
-        if any("|" not in cell or has_sequence for cell in several):
-            return place
+        if several:
+            return place if has_sequence or any("|" not in cell for cell in several) else None
+        header = unit_header(sample.names[place])
+        is_one_unit = bool(header and header.owner != Owner() and amounts)
+        if chosen is None and (is_one_unit or Owner("comonomer") in amounts):
+            return place if len(fullest(sample.polymers)) == 1 else None
     return None
 
 
@@ -204,7 +221,9 @@ def _with_owners(
     """None for an amount of something else, such as a filler."""
     role, index, units = header.owner.role, header.owner.index, list(owners)
     kin = [unit for unit in units if not role or owners[unit].role == role]
-    if role == "comonomer" and not kin and len(units) == 2:
+    if role == "comonomer" and not kin and len(units) <= 2:
+        if len(units) == 1 and not are_monomers:
+            return FractionColumn(place, header, (units[0],), 1)
         kin = units[1:]
     if index is not None:
         numbered = [unit for unit in kin if owners[unit].index == index]
@@ -221,9 +240,9 @@ def _with_owners(
     if not kin:
         return None
     cells = sample.cells(place)
-    if (role and len(kin) == 1) or 2 * sum(bool(_RATIO_IN_TEXT.match(cell)) for cell in cells) >= len(
-        [cell for cell in cells if cell not in ("0", "1", "100")] or [0]
-    ):
+    if (len(kin) == 1 and (role or (not are_monomers and owners[kin[0]] != Owner()))) or 2 * sum(
+        bool(_RATIO_IN_TEXT.match(cell)) for cell in cells
+    ) >= len([cell for cell in cells if cell not in ("0", "1", "100")] or [0]):
         return FractionColumn(place, header, tuple(kin))
     alike = _interchangeable(kin, owners) if are_monomers else kin
     if len(alike) < 2 or not cells:

@@ -131,8 +131,9 @@ def test_other_shapes_of_json(saved, value, check_rows):
         ('{"smiles": "*CC*"}\n{"smiles": "*CO*"}\n{oops}\n', "not valid JSON at line 3"),
         ('{"a":' * 100_000, "nested too deeply"),
         ("[]", "no rows"),
+        ('// mine\n[{"smiles": "*CC*"}]', "not valid JSON at line 1"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_broken_json_says_where(saved, content, message):
     with pytest.raises(PolyscreenError, match=message):
