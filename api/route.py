@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from polylib.api.arguments import Structures
+from polylib.api.arguments import Names, Structures
 from polylib.api.inputs import input_batches
 from polylib.api.stock import StockList, read_stock
 from polylib.errors import PolyscreenError
@@ -41,6 +41,7 @@ def route(
     column: str | None = None,
     monomer_column: str | None = None,
     encoding: str | None = None,
+    reaction: Names = (),
 ) -> pandas.DataFrame:
     """Find the monomers of each polymer, by running the reactions of ``enumerate_monomers`` backwards.
 
@@ -52,6 +53,7 @@ def route(
         column: The column of structures, where their table has several.
         monomer_column: The column of monomers, where the stock's table has several.
         encoding: The encoding of text files. By default it is told from each file's start.
+        reaction: Where `structures` is a table of monomers, the reactions to choose from if several fit.
 
     Returns:
         A row for each route, best first: ``input, polymer_id, reaction, monomer_1, monomer_2``, the monomers'
@@ -62,7 +64,9 @@ def route(
         >>> polylib.route("*OCCOC(=O)c1ccc(cc1)C(*)=O")["monomer_1_name"][0]
         'terephthalic acid'
     """
-    return pa.concat_tables(route_batches(structures, monomers, column, monomer_column, encoding)).to_pandas()
+    return pa.concat_tables(
+        route_batches(structures, monomers, column, monomer_column, encoding, reaction)
+    ).to_pandas()
 
 
 def route_batches(
@@ -71,10 +75,11 @@ def route_batches(
     column: str | None,
     monomer_column: str | None,
     encoding: str | None,
+    reaction: Names = (),
 ) -> Iterator[pa.Table]:
     listed = None if monomers is None else _usable(read_stock(monomers, monomer_column, encoding))
     stock = Stock(listed.smiles) if listed else None
-    for texts in (inputs.texts for inputs in input_batches(structures, column, encoding)):
+    for texts in (inputs.texts for inputs in input_batches(structures, column, encoding, reaction)):
         for start in range(0, max(len(texts), 1), _BATCH):
             batch = texts[start : start + _BATCH]
             polymers = identify(batch).table.select(["polymer_id", "psmiles", "reason"]).to_pylist()

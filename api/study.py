@@ -38,8 +38,8 @@ from polylib.tasks.engine.start import engine
 Definition = Callable[..., Study]  # of a name and a `Spread`
 _LONGEST_NAME = 80
 _TABLE_OPTIONS = (
-    "column", "encoding", "where", "frequency_column", "frequency_unit", "keep_all", "minimum", "maximum",
-    "scale", "falls_with", "rises_with",
+    "column", "encoding", "reaction", "where", "frequency_column", "frequency_unit", "keep_all", "minimum",
+    "maximum", "scale", "falls_with", "rises_with",
 )  # fmt: skip
 
 
@@ -81,8 +81,9 @@ def study(
         store: A folder or URL.
         workers: How many local processes to use.
         scheduler: The address of a Dask scheduler to use in their place.
-        **options: How to read a table, as for `train`: `column`, `encoding`, `where`, `frequency_column`,
-            `frequency_unit`, `keep_all`, `minimum`, `maximum`, `scale`, `falls_with` and `rises_with`.
+        **options: How to read a table, as for `train`: `column`, `encoding`, `reaction`, `where`,
+            `frequency_column`, `frequency_unit`, `keep_all`, `minimum`, `maximum`, `scale`, `falls_with` and
+            `rises_with`.
 
     Returns:
         The study's name, its page and its tables.

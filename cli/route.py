@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from polylib.cli.options import column_option, encoding_option, format_option, output_option
+from polylib.cli.options import column_option, encoding_option, format_option, output_option, reaction_option
 from polylib.errors import PolyscreenError
 
 
@@ -15,6 +15,7 @@ from polylib.errors import PolyscreenError
 @column_option
 @click.option("--monomer-column", metavar="COLUMN", help="The stock's column of monomers, if it has several.")
 @encoding_option
+@reaction_option
 @output_option
 @format_option
 def command(
@@ -24,6 +25,7 @@ def command(
     column: str | None,
     monomer_column: str | None,
     encoding: str | None,
+    reaction: tuple[str, ...],
     output: Path | None,
     format: str,
 ) -> None:
@@ -46,7 +48,7 @@ def command(
         raise click.UsageError("--monomer-column needs --monomers FILE.")
     deliver = destination(output, format, [name for name in (file, monomers) if name])
     source = list(structures) if not file else file if file == "-" else Path(file)
-    batches = route_batches(source, monomers, column, monomer_column, encoding)
+    batches = route_batches(source, monomers, column, monomer_column, encoding, reaction)
     if file:
         deliver(batches)
         return

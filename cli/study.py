@@ -10,6 +10,7 @@ from polylib.cli.options import (
     encoding_option,
     engine_options,
     format_option,
+    reaction_option,
     selection_options,
     store_option,
 )
@@ -25,6 +26,7 @@ from polylib.cli.options import (
 )
 @column_option
 @encoding_option
+@reaction_option
 @selection_options
 @declaration_options
 @click.option(

@@ -9,10 +9,10 @@ from pathlib import Path
 from time import perf_counter
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from polylib.errors import PolyscreenError
 from polylib.storage.catalog import inputs_part
+from polylib.storage.reading.column_types import NUMBER_TYPES, narrow
 from polylib.storage.reading.tables import Table
 from polylib.storage.runs import PoolFile
 from polylib.storage.store import Store, UnavailableStoreError, digest
@@ -24,11 +24,6 @@ from polylib.tasks.results import Pool, Verified, seconds_since
 # Small chunks keep every worker busy on a small pool; large ones keep the parts of a large pool few.
 _CHUNK_ROWS = [1_000] * 4 + [2_000] * 8 + [4_000] * 45 + [16_000]  # the last goes on
 _MOST_BYTES = 64 << 20
-# A column is a number in SQL only if that loses nothing, so that 007 and a 20-digit id stay text.
-_TYPES = {
-    "BIGINT": r"^-?(0|[1-9]\d{0,17})$",
-    "DOUBLE": r"^-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d{1,2})?$",
-}
 
 
 @stage("read")
@@ -62,7 +57,9 @@ def _read_file(
     before, catalog = _state(path), verified.catalog
     with path.open("rb") as content:
         sha256 = hashlib.file_digest(content, "sha256").hexdigest()
-    key = digest(sha256, table.name, table.columns, table.structure, encoding, verified.edition)
+    key = digest(
+        sha256, table.name, table.columns, table.structure, table.reactions, encoding, verified.edition
+    )
     file = PoolFile(**catalog.files[key]) if key in catalog.files else None
     if file is None or any(inputs_part(chunk) not in catalog.parts for chunk in file.chunks):
         file = replace(_stage_chunks(store, verified.edition, table), sha256=sha256)
@@ -79,12 +76,11 @@ def _state(path: Path) -> tuple[int, int]:
 def _stage_chunks(store: Store, edition: str, table: Table) -> PoolFile:
     """Chunks are named by their content, so rows appended to a file leave its earlier chunks as they were."""
     others = [column for column in table.columns if column != table.structure]
-    possible = {column: list(_TYPES) for column in others}
+    possible = {column: list(NUMBER_TYPES) for column in others}
     chunks, rows, content = [], 0, hashlib.sha256()
     for chunk in _chunks(table, others):
         for place, kinds in enumerate(possible.values()):
-            while kinds and not _holds_only(chunk[f"c{place}"], kinds[0]):
-                kinds.pop(0)
+            narrow(kinds, chunk[f"c{place}"])
         (batch,) = chunk.to_batches()
         cells = hashlib.sha256(batch.serialize()).digest()
         content.update(cells)
@@ -96,10 +92,6 @@ def _stage_chunks(store: Store, edition: str, table: Table) -> PoolFile:
         raise PolyscreenError(f"{table.name} has no rows.")
     columns = {column: kinds[0] if kinds else "TEXT" for column, kinds in possible.items()}
     return PoolFile(table.name, content.hexdigest(), rows, table.structure, columns, chunks)
-
-
-def _holds_only(column: pa.ChunkedArray, kind: str) -> bool:
-    return pc.all(pc.match_substring_regex(column, _TYPES[kind]), min_count=0).as_py()
 
 
 def _chunks(table: Table, others: list[str]) -> Iterator[pa.Table]:

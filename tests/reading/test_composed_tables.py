@@ -256,6 +256,8 @@ def test_a_choice_of_reactions_is_asked_for(cli, tmp_path, check_rows):
 
 
 def test_a_library_is_read_by_its_smiles(caplog):
-    library = polylib.enumerate_monomers(["C=CCl", "OCCO", "OC(=O)CCC(=O)O"])
-    opened = open_table(library)
-    assert (opened.structure, opened.composition, caplog.text) == ("smiles", (), "")
+    library = polylib.enumerate_monomers(["C=CCl", "styrene", "OCCO", "OC(=O)CCC(=O)O"], comonomers=1)
+    caplog.clear()
+    for rows in (library, library[:1], library[-1:]):
+        opened = open_table(rows)
+        assert (opened.structure, opened.composition, caplog.text) == ("smiles", (), "")
