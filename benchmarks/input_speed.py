@@ -16,6 +16,7 @@ import pyarrow.parquet as pq
 
 from polylib.libraries.blocks import as_smiles
 from polylib.libraries.chains import chains
+from polylib.notations.plain import plain_notation
 from polylib.storage.public.datasets import locate
 from polylib.storage.reading.tables import open_table
 
@@ -41,6 +42,8 @@ def main() -> None:
 
     pool = open_table(locate("smipoly")).read().cells
     report("SMiPoly, zip", read(locate("smipoly")))
+    units = pool["polym"].to_pylist()
+    report("SMiPoly, told from notations", (1 for unit in units if plain_notation(unit)))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         plain = pyarrow.csv.WriteOptions(quoting_style="none")

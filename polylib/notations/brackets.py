@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from rdkit import Chem
 
 from polylib.errors import PolyscreenError
+from polylib.identity.reasons import BY_CODE, MAX_ATOMS, TOO_LARGE
 from polylib.notations.placeholders import with_star_ends
 
 _PARSER = Chem.SmilesParserParams()
@@ -38,6 +39,8 @@ def from_cxsmiles(smiles: str, fields: str) -> str:
 
 def from_molecule(drawn: Chem.Mol) -> str:
     """The unit in the brackets, or the copolymer of several. Without brackets, it is the whole drawing."""
+    if drawn.GetNumHeavyAtoms() > MAX_ATOMS:
+        raise PolyscreenError(BY_CODE[TOO_LARGE])
     groups = [group for group in Chem.GetMolSubstanceGroups(drawn) if _kind(group) not in _ONLY_DRAWING]
     molecule = _with_bare_stars(drawn)
     for group in groups:

@@ -15,7 +15,7 @@ from polylib.notations.refusals import raise_refusal
 # After its SMILES, CXSMILES has fields between two bars. None begins with a number, as a fraction does.
 CXSMILES_FIELDS = r"\|(?:[$(]|[A-Za-z&^]\w*:|[rf]\b)[^|\t]*\|"
 _CXSMILES = re.compile(rf"([^\s|]+)\s*({CXSMILES_FIELDS})(.*)", re.DOTALL)
-_LIST_SEPARATOR = re.compile(r"\s*[,;]\s*|\s[+/]\s")
+_LIST_SEPARATOR = re.compile(r"[,;]|\s[+/]\s")
 _DOT_OUTSIDE_BRACES = re.compile(r"\.(?![^{}]*\})")
 _DOT_IN_A_NAME = re.compile(r"[A-Za-z -]+\d+\.\d+")  # as in "nylon 6.17"
 _NUMBER = r"\d+(?:\.\d+)?"
@@ -61,10 +61,11 @@ def _plain_units(text: str) -> str:
     if "*" in text and "{" not in text:
         listed = _LIST_SEPARATOR.split(text)
         if all(part.count("*") >= 2 for part in listed):
-            text = ".".join(listed)
+            text = ".".join(map(str.strip, listed))
     if "." not in text or is_name(text) or _DOT_IN_A_NAME.fullmatch(text):
         return _plain_unit(text)
-    return ".".join(_plain_unit(piece.strip()) for piece in _DOT_OUTSIDE_BRACES.split(text))
+    pieces = _DOT_OUTSIDE_BRACES.split(text) if "{" in text else text.split(".")
+    return ".".join(_plain_unit(piece.strip()) for piece in pieces)
 
 
 def _plain_unit(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from polylib.errors import PolyscreenError
 from polylib.notations.plain import ratio_shares
 from polylib.storage.reading.columns import Stream
-from polylib.storage.reading.parts import FractionColumn
+from polylib.storage.reading.fraction_columns import FractionColumn
 from polylib.storage.reading.structure_column import Sample
 
 _AMOUNT = re.compile(r"(?i)(.*?)\s*(?:\(?(mol|wt|vol)\.?\s*)?(%)?\)?")

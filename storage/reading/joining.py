@@ -12,9 +12,10 @@ from polylib.identity.compositions import split_units
 from polylib.notations.plain import plain_notation
 from polylib.notations.refusals import is_refusal, raise_refusal, refusal
 from polylib.storage.reading.columns import Columns, Stream, strings, tidy
+from polylib.storage.reading.fraction_columns import NOTHING, FractionColumn
 from polylib.storage.reading.fractions import read_amount, whole_of
 from polylib.storage.reading.looks import is_monomer, monomers_in
-from polylib.storage.reading.parts import NOTHING, SEQUENCE_WORDS, FractionColumn, Parts
+from polylib.storage.reading.parts import SEQUENCE_WORDS, Parts
 from polylib.storage.reading.structure_column import Sample
 from polylib.storage.reading.unit_headers import unit_header
 
@@ -132,12 +133,14 @@ class Joiner:
                 amounts.fractions[positions[0]] = numbers[0] / (
                     100 if is_percent else self._wholes[column.place]
                 )
-                if column.header.scale == "parts":
+                if column.header.scale == "parts" and not is_percent:
                     parts[positions[0]] = numbers[0]
             elif numbers and numbers[0] and not positions:
                 raise PolyscreenError(
                     f"{self._sample.names[column.place]!r} is not 0, but its unit is missing"
                 )
+        if len(parts) == 1 < len(owners) and max(parts.values()) > 1:
+            raise PolyscreenError("a ratio with only one term: give each unit's, or head it as a percentage")
         if len(parts) > 1 and any(parts.values()):  # as in 3 and 1, which need not add up to anything
             for position, part in parts.items():
                 amounts.fractions[position] = part / sum(parts.values())

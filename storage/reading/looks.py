@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from polylib.catalogue.monomers import find_monomer
+from polylib.identity.reasons import MAX_CHARACTERS
 from polylib.libraries.blocks import BLOCKS, DASHES
 from polylib.notations.names import is_name
 from polylib.notations.placeholders import PLACEHOLDER, has_placeholder_ends
@@ -14,7 +15,7 @@ from polylib.notations.refusals import is_refusal
 # A substance is a monomer or any name. It is looked for only in a table that has no other structures.
 Kind = Literal["polymer", "monomer", "substance"]
 
-# These patterns run in both Python and Arrow, and in linear time.
+# These patterns run in linear time, and those that make up IN_LINE also run in Arrow.
 _BRACKET_ATOM = r"\[\d*[A-Za-z][A-Za-z0-9@+:'-]*\]"
 _TOKEN = rf"(?:Cl|Br|[BCNOPSFIbcnops0-9()=#$:/\\.%+-]|{_BRACKET_ATOM})"
 _STAR = r"(?:\*|\[\d*\*[H0-9:+-]*\])"
@@ -24,7 +25,7 @@ _BLOCK = "(?i:{})".format(
 _DASH = f"[ \u00a0]*[{DASHES}][ \u00a0]*"
 _SEQUENCE = rf"(?:{_DASH})?{_BLOCK}{_DASH}(?:{_BLOCK}(?:{_DASH}{_BLOCK})*(?:{_DASH})?)?"
 _UNIT = rf"{_TOKEN}*{_STAR}{_TOKEN}+{_STAR}(?:{_TOKEN}|{_STAR})*"
-_COMPOSITION = r"(?: ?\| ?\d*\.?\d[\d.:/e-]*(?: ?(?:mol|wt)?\.? ?%)?)+(?: ?\| ?(?:[A-Za-z]+|<[\d<:.~-]+))?"
+_COMPOSITION = r"(?> ?\| ?\.?\d[\d.:/e-]*+(?: ?(?:mol|wt)?\.? ?%)?)+(?: ?\| ?(?:[A-Za-z]+|<[\d<:.~-]+))?"
 _MONOMER = rf"(?:(?:Cl|Br|[BCNOPSFIcnos]|{_BRACKET_ATOM}){_TOKEN}{{2,}})"
 _EDGE = '[\\s,;|"\ufeff\u00a0]'
 
@@ -40,7 +41,7 @@ _OBJECT = r"\{(?=[^{}]*[$<>])(?:[^\"\s]|(?<=[,;]) )*\}"
 _BIGSMILES = re.compile(rf"{_SHORT}(?:{_STAR}|{_TOKEN})*+{_OBJECT}{_TOKEN}*(?:{_COMPOSITION})?")
 _CURLY = re.compile(rf"{_SHORT}{_TOKEN}+\{{-\}}(?:{_TOKEN}|\{{[^{{}}\s]*\}})+")
 _CXSMILES = re.compile(rf"{_SHORT}((?:{_STAR}|{_TOKEN})++) ?({CXSMILES_FIELDS})")
-_SEVERAL_MONOMERS = re.compile(r"\s\+\s|\s*;\s*|,\s+|\s/\s")
+_SEVERAL_MONOMERS = re.compile(r"\s[+/]\s|;|,\s")
 _ABBREVIATION = re.compile(r"[A-Z]*[BPI][A-Z]*")
 _ION = re.compile(r"\[[A-Za-z]{1,3}\d?[+-]+\d?\]")
 
@@ -100,13 +101,13 @@ def is_polymer_name(cell: str) -> bool:
 
 def is_monomer(cell: str) -> bool:
     """One or several, as SMILES or by name."""
-    if not any(map(str.isalpha, cell[:20])):
+    if len(cell) > MAX_CHARACTERS or not any(map(str.isalpha, cell[:20])):
         return False
     return all(is_molecule(part) or find_monomer(part) for part in monomers_in(cell) or [""])
 
 
 def is_any_name(cell: str) -> bool:
-    return "*" not in cell and (is_polymer_name(cell) or find_monomer(cell) is not None)
+    return "*" not in cell and any(map(str.isalpha, cell[:20])) and bool(is_name(cell) or find_monomer(cell))
 
 
 def is_substance(cell: str) -> bool:
@@ -116,7 +117,7 @@ def is_substance(cell: str) -> bool:
 def monomers_in(cell: str) -> list[str]:
     """Dots part SMILES, though an ion stays with its monomer. Names are parted by + or / or ; or a comma."""
     monomers: list[str] = []
-    for part in [cell] if find_monomer(cell) else _SEVERAL_MONOMERS.split(cell):
+    for part in [cell] if find_monomer(cell) else map(str.strip, _SEVERAL_MONOMERS.split(cell)):
         pieces = [part]
         if not find_monomer(part):
             pieces = part.split(".") if "=" in part or _SMILES.fullmatch(part) else re.split(r"[./+]", part)

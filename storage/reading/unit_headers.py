@@ -8,6 +8,8 @@ Basis = Literal["mol", "wt", "vol"]
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d{1,3}|%|[^\W\d_]+")
 _JOINED = re.compile(r"(?i)(mole?|wt|weight|mass|vol)(frac|pct|perc|ratio)")
+# By custom f1 is of the feed and F1 of the polymer. Side by side, the second is named as a repeat.
+_SYMBOL = re.compile(r"([cfF])[_ ]?(\d{1,2})(?:_2)?")
 _INDEX = {"first": 1, "second": 2, "third": 3, "fourth": 4} | {a: n for n, a in enumerate("abcde", 1)}
 _NOTATION = {"smiles", "psmiles", "bigsmiles", "cxsmiles", "smi", "big", "cx", "canonical", "structure"}
 _UNIT = {"unit", "units", "repeat", "repeating", "ru", "cru", "polymer", "component", "block", "segment"}
@@ -67,6 +69,8 @@ def unit_header(header: str) -> UnitHeader | None:
 
 def fraction_header(header: str) -> FractionHeader | None:
     """As in ``fraction_1``, ``mol% A``, ``w2``, ``comonomer content (wt%)`` or ``diamine ratio``."""
+    if symbol := _SYMBOL.fullmatch(header):
+        return FractionHeader(Owner("", int(symbol[2])), "mol", "fraction", is_feed=symbol[1] == "f")
     owner, listed = _owner(_words(header))
     words = set(listed)
     bases = {_BASES[word] for word in words & _BASES.keys()}

@@ -34,6 +34,8 @@ def unit(name):
     [
         "smiles_1,smiles_2,fraction_1\n{A},{B},0.7",
         "SMILES A,SMILES B,fracA,fracB\n{A},{B},0.7,0.3",
+        "smiles1,c1,smiles2,c2\n{A},0.7,{B},0.3",
+        "smiles1,smiles2,f1,F1\n{A},{B},0.5,0.7",
         "smiles2,smiles1,x2\n{B},{A},0.3",
         "Unit 1,Unit 2,Unit 2 (mol%)\n{A},{B},30",
         "monoA,monoB,mole fraction of A\n{A},{B},70%",
@@ -66,6 +68,7 @@ def test_the_usual_headers(text, check_rows):
         ("smiles_1,smiles_2,wt%_1\n{A},{B},70", [f"{A}.{B}|70 wt%|30 wt%"]),
         ("smiles_1,smiles_2,w2\n{A},{B},0.3", [f"{A}.{B}|70 wt%|30 wt%"]),
         ("smiles_1,smiles_2,content_1\n{A},{B},70 wt%", [f"{A}.{B}|70 wt%|30 wt%"]),
+        ("smiles_1,smiles_2,ratio_1\n{A},{B},3", ["only one term"]),
         ("smiles_1,smiles_2,vol%_1\n{A},{B},70", ["by volume"]),
         ("smiles_1,smiles_2,smiles_3,x1,x2\n{A},{B},{C},0.5,0.2", [f"{A}.{B}.{C}|0.5|0.2|0.3"]),
         ("smiles_1,smiles_2,smiles_3,x1\n{A},{B},{C},0.5", ["lack a fraction"]),
