@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from polylib.api.arguments import Names, Structures
-from polylib.api.inputs import input_batches, with_own_columns
+from polylib.api.inputs import input_batches, input_column, with_own_columns
 from polylib.identity import polymers
 
 if TYPE_CHECKING:
@@ -42,4 +42,4 @@ def identity_batches(
 ) -> Iterator[pa.Table]:
     for batch in input_batches(structures, column, encoding, reaction):
         found = polymers.identify(batch.texts).table.select(["polymer_id", "psmiles", "reason"])
-        yield with_own_columns(found.add_column(0, "input", pa.array(batch.texts, pa.string())), batch.own)
+        yield with_own_columns(found.add_column(0, "input", input_column(batch.texts)), batch.own)

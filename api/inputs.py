@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from polylib.api.arguments import Names, Structures, is_table, listed
+from polylib.notations.refusals import without_reason
 
 if TYPE_CHECKING:
     from polylib.storage.reading.tables import Table
@@ -72,6 +73,11 @@ def _spans(texts: list[str | None]) -> Iterator[tuple[int, int]]:
         yield start, end
         if (start := end) >= len(texts):
             return
+
+
+def input_column(texts: list[str | None]) -> pa.Array:
+    """The texts as a result shows them. A refused row's reason has a column of its own."""
+    return pa.array([text and without_reason(text) for text in texts], pa.string())
 
 
 def with_own_columns(result: pa.Table, own: pa.Table | None) -> pa.Table:

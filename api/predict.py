@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from polylib.api.arguments import Names, StoreLocation, Structures, listed
 from polylib.api.conditions import At, Settings, points_asked
-from polylib.api.inputs import Inputs, input_batches, with_own_columns
+from polylib.api.inputs import Inputs, input_batches, input_column, with_own_columns
 from polylib.api.properties import load_properties
 from polylib.api.wide import widened
 from polylib.identity.polymers import Polymers, identify
@@ -141,5 +141,5 @@ def _rows_and_owners(
     owners = np.concatenate([*inputs, rejected])
     order = np.argsort(owners, kind="stable")
     table = pa.concat_tables(tables, promote_options="default").select([*schema.names, "reason"]).take(order)
-    written = pa.array(texts, pa.string()).take(owners[order])
+    written = input_column(texts).take(owners[order])
     return with_worded_objections(table).add_column(0, "input", written), owners[order]

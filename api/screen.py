@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from polylib.api.arguments import StoreLocation, is_table, listed
+from polylib.api.arguments import Names, StoreLocation, is_table, listed
 from polylib.api.enumerate import chain_batches
 from polylib.api.properties import card_finder
 from polylib.errors import PolyscreenError
@@ -71,6 +71,7 @@ def screen(
     library: str | None = None,
     column: str | None = None,
     encoding: str | None = None,
+    reaction: Names = (),
     store: StoreLocation = None,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -84,6 +85,7 @@ def screen(
             the catalogue's monomers make.
         column: The column of structures. By default it is found by its content.
         encoding: That of the text files, such as ``"cp1252"``.
+        reaction: For a table of monomers, the reactions to choose from where more than one fits.
         store: A folder or fsspec URL. By default, ``$POLYSCREEN_STORE`` or ``./polyscreen-store``.
         workers: The number of local processes. By default, one for each core.
         scheduler: The address of a Dask scheduler, whose workers are used in place of local ones.
@@ -95,7 +97,7 @@ def screen(
     Example:
         >>> polylib.screen(["*CC*", "*CC(*)c1ccccc1"], "high-k-wide-gap").nominations
     """
-    with screening(pools, recipe, library, column, encoding, store, workers, scheduler) as screened:
+    with screening(pools, recipe, library, column, encoding, reaction, store, workers, scheduler) as screened:
         return screened
 
 
@@ -106,6 +108,7 @@ def screening(
     library: str | None,
     column: str | None,
     encoding: str | None,
+    reaction: Names,
     store: StoreLocation,
     workers: int | None,
     scheduler: str | None,
@@ -116,7 +119,7 @@ def screening(
         raise PolyscreenError("The pool is empty.")
     if sources and library:
         raise PolyscreenError("Give either a pool or --library, and not both.")
-    opened = _open(sources, column, encoding) if sources else [_library(library or "blocks")]
+    opened = _open(sources, column, encoding, reaction) if sources else [_library(library or "blocks")]
     tables, plan = PoolTables(opened, encoding), plan_screen(recipe, Store(store), opened)
     with engine(workers, scheduler):
         from polylib.flows.screen import screen_flow
@@ -146,12 +149,12 @@ def _library(name: str) -> Table:
     return replace(open_table(polymers, "smiles"), name="catalogue library")
 
 
-def _open(sources: Sequence[Any], column: str | None, encoding: str | None) -> list[Table]:
+def _open(sources: Sequence[Any], column: str | None, encoding: str | None, reaction: Names) -> list[Table]:
     """A wrong file is refused here, before any service starts."""
     if not any(map(is_table, sources)):
         structures = pa.table({"structure": pa.array(sources, pa.string(), from_pandas=True)}).to_pandas()
         return [replace(open_table(structures, "structure"), name="list")]
-    tables = [open_table(source, column, encoding=encoding) for source in sources]
+    tables = [open_table(source, column, encoding=encoding, reaction=reaction) for source in sources]
     distinct = {
         (table.path.resolve(), table.name.partition("#")[2]) if table.path else id(table): table
         for table in tables

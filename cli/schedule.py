@@ -10,6 +10,7 @@ from polylib.cli.options import (
     encoding_option,
     engine_options,
     name_option,
+    reaction_option,
     store_option,
     training_options,
 )
@@ -38,6 +39,7 @@ from polylib.screening.recipe import DEFAULT_RECIPE
 @name_option
 @training_options(required=False)
 @encoding_option
+@reaction_option
 @engine_options
 @store_option
 def command(retrain: str | None, **arguments: Any) -> None:
@@ -52,5 +54,6 @@ def command(retrain: str | None, **arguments: Any) -> None:
 
     own = signature(schedule).parameters
     training = {key: arguments.pop(key) for key in list(arguments) if key not in own}
-    training["encoding"] = arguments["encoding"]  # of the pools and of the measurements
+    for shared in ("encoding", "reaction"):  # by the pools and the measurements
+        training[shared] = arguments[shared]
     schedule(retrain={"data": retrain, **training} if retrain else None, **arguments)

@@ -14,6 +14,7 @@ from polylib.cli.options import (
     engine_options,
     format_option,
     output_option,
+    reaction_option,
     store_option,
 )
 from polylib.screening.recipe import BUILTIN_RECIPES, DEFAULT_RECIPE
@@ -52,6 +53,7 @@ _MOST_SEARCHED = 10_000  # routes, however many nominations are asked for
 )
 @column_option
 @encoding_option
+@reaction_option
 @engine_options
 @store_option
 @output_option
@@ -63,6 +65,7 @@ def command(
     top: int | None,
     column: str | None,
     encoding: str | None,
+    reaction: tuple[str, ...],
     workers: int | None,
     scheduler: str | None,
     store: str | None,
@@ -79,7 +82,9 @@ def command(
 
     deliver = destination(output, format, pools, Store(store))
     files = [pool if pool == "-" else Path(pool) for pool in pools]
-    with screening(files or None, recipe, library, column, encoding, store, workers, scheduler) as result:
+    with screening(
+        files or None, recipe, library, column, encoding, reaction, store, workers, scheduler
+    ) as result:
         click.echo(_funnel(result), err=format != "table")
         if format == "table":
             _print_tables(result, _SHOWN if top is None else top, store)

@@ -24,7 +24,11 @@ def anchored(pattern: str | Path) -> str:
 
 
 def open_pools(
-    patterns: Sequence[str], column: str | None, apart: Collection[str] = (), encoding: str | None = None
+    patterns: Sequence[str],
+    column: str | None,
+    apart: Collection[str] = (),
+    encoding: str | None = None,
+    reaction: Sequence[str] = (),
 ) -> tuple[list[Table], dict[str, str]]:
     """The tables, and the reason for each file that was left out. Files in or at `apart` are no pools."""
     names: dict[Path, str] = {}
@@ -44,7 +48,7 @@ def open_pools(
     for name in names.values():
         if name not in skipped:
             try:
-                tables.append(open_table(Path(name), column, encoding=encoding))
+                tables.append(open_table(Path(name), column, encoding=encoding, reaction=reaction))
             except (PolyscreenError, OSError) as error:
                 skipped[name] = str(error)
     return tables, skipped

@@ -17,7 +17,7 @@ from typing import Any
 import platformdirs
 from filelock import FileLock, Timeout
 
-from polylib.api.arguments import StoreLocation, listed
+from polylib.api.arguments import Names, StoreLocation, listed
 from polylib.deployments.pools import anchored, open_pools
 from polylib.deployments.retraining import targets_of
 from polylib.deployments.runner import PLAN
@@ -28,6 +28,7 @@ from polylib.screening.recipe import BUILTIN_RECIPES, DEFAULT_RECIPE
 from polylib.screening.uses import ColumnFinder
 from polylib.storage.models import current_cards, find_card
 from polylib.storage.pool_columns import numeric_column
+from polylib.storage.reading.tables import checked_reactions
 from polylib.storage.store import Store, digest
 from polylib.tasks.engine.folders import private_folder
 from polylib.tasks.engine.prefect_settings import configure_prefect, without_prefect_settings
@@ -51,6 +52,7 @@ def schedule(
     port: int = 0,
     column: str | None = None,
     encoding: str | None = None,
+    reaction: Names = (),
     store: StoreLocation = None,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -69,6 +71,7 @@ def schedule(
         port: That of the private Prefect server. By default, any that is free.
         column: The pools' column of structures. By default it is found by its content.
         encoding: That of the pools' text files, such as ``"cp1252"``.
+        reaction: For a table of monomers, the reactions to choose from where more than one fits.
         store: A folder or fsspec URL. By default, ``$POLYSCREEN_STORE`` or ``./polyscreen-store``.
         workers: The number of local processes for each run. By default, one for each core.
         scheduler: The address of a Dask scheduler, whose workers are used in place of local ones.
@@ -104,6 +107,7 @@ def schedule(
         "recipe": recipe,
         "column": column,
         "encoding": encoding,
+        "reaction": list(checked_reactions(reaction)),
         "retrain": retrain or None,
         "workers": workers,
         "scheduler": scheduler,

@@ -52,11 +52,12 @@ def scheduled_screen(
     workers: int | None = None,
     scheduler: str | None = None,
     encoding: str | None = None,
+    reaction: list[str] | None = None,
 ) -> str:
     """Screen files, folders or globs by a recipe. Returns the run's id."""
     # Each run is a process of its own. This is no decorator, since Prefect's runner must pickle the flow.
     with messages_on_stderr():
-        return _run(pools, store, recipe, column, encoding, retrain, workers, scheduler)
+        return _run(pools, store, recipe, column, encoding, reaction or [], retrain, workers, scheduler)
 
 
 def _run(
@@ -65,6 +66,7 @@ def _run(
     recipe: str,
     column: str | None,
     encoding: str | None,
+    reaction: list[str],
     retrain: dict[str, Any] | None,
     workers: int | None,
     scheduler: str | None,
@@ -78,7 +80,7 @@ def _run(
         with engine(workers, scheduler):
             if retrain:
                 retrained = retrain_models(retrain, Store(store))
-            sources = find_pools(pools, column, encoding, own_files)
+            sources = find_pools(pools, column, encoding, reaction, own_files)
             plan = choose_models(recipe, Store(store), sources, name, retrained)
             run = screen_stages(plan, sources)
             summarize(name, plan.store, run, retrained)
@@ -97,9 +99,13 @@ def retrain_models(request: dict[str, Any], store: Store) -> Retrained:
 
 @stage("find pools")
 def find_pools(
-    patterns: Sequence[str], column: str | None, encoding: str | None, own_files: Sequence[str]
+    patterns: Sequence[str],
+    column: str | None,
+    encoding: str | None,
+    reaction: list[str],
+    own_files: Sequence[str],
 ) -> PoolTables:
-    tables, skipped = open_pools(patterns, column, own_files, encoding)
+    tables, skipped = open_pools(patterns, column, own_files, encoding, reaction)
     run_log.info(f"Files: {len(tables):,} to read, {len(skipped):,} left out.")
     return PoolTables(tables, encoding, skipped)
 

@@ -16,6 +16,10 @@ def is_refusal(text: str) -> bool:
     return _MARK in text
 
 
+def without_reason(text: str) -> str:
+    return text.partition(_MARK)[0]
+
+
 def raise_refusal(text: str) -> None:
     _, mark, reason = text.rpartition(_MARK)
     if mark:

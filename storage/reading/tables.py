@@ -114,7 +114,7 @@ def open_table(
     monomers. Where several columns make up a row's polymer, the table gains a column that joins them.
     """
     check_encoding(encoding)
-    reactions = _checked_reactions(reaction)
+    reactions = checked_reactions(reaction)
     if isinstance(source, str | Path):
         file = replace(find_file(source), encoding=encoding)
         name, path, open_as = file.name, file.path, _opener(file, column)
@@ -150,7 +150,7 @@ def open_table(
     return table(columns=names, structure=names[place], _headings=layout.headings, _stream=stream)
 
 
-def _checked_reactions(reaction: str | Iterable[str] | None) -> tuple[str, ...]:
+def checked_reactions(reaction: str | Iterable[str] | None) -> tuple[str, ...]:
     names = [reaction] if isinstance(reaction, str) else list(reaction or ())
     if not names:
         return ()

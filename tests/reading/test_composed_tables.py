@@ -239,7 +239,7 @@ def test_a_row_of_monomers_is_its_polymer(text, expected, check_rows):
     ],
 )
 def test_a_row_of_monomers_without_a_polymer_says_why(text, reason, check_rows):
-    check_rows(table(text), [reason])
+    assert reason not in check_rows(table(text), [reason])["input"][0]
 
 
 def test_a_table_of_monomers_keeps_its_labels():

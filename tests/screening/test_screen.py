@@ -193,3 +193,17 @@ def test_predict_holds_every_blas_to_one_thread_even_in_a_new_interpreter():
     )
     threaded = os.environ | {"OPENBLAS_NUM_THREADS": "2"}
     assert subprocess.check_output([sys.executable, "-c", script], env=threaded, text=True) == "{1}\n"
+
+
+def test_names_and_monomers_are_pools(engine, tmp_path):
+    def polymers(pool, **options):
+        return set(polylib.screen(pool, **options).sql("SELECT polymer_id FROM candidates")["polymer_id"])
+
+    names = ["PS", "PA 6.6", "PMDA/ODA"]
+    assert polymers(names) == set(polylib.identify(names)["polymer_id"])
+    (tmp_path / "a.csv").write_text("monomer\nnorbornene\nstyrene\n")
+    assert polymers(tmp_path / "a.csv") == set(polylib.identify("PS")["polymer_id"])
+    # The same file is read again for another reaction.
+    assert polymers(tmp_path / "a.csv", reaction="romp") == set(
+        polylib.identify("*C=CC1CCC(*)C1")["polymer_id"]
+    )
