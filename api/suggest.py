@@ -95,7 +95,10 @@ def suggestions(size: int, max_sa: float | None, run_id: str | None, store: Stor
 def _most_promising(store: Store, run: Run, cards: Iterable[Card], size: int) -> pa.Table:
     """``polymer_id, psmiles, in_domain, gain`` of the best, whatever the order of the stored pool."""
     recipe = run.recipe
-    tests = [UNKNOWN_VALUE.passes_sql, not_filtered_out(recipe), f"{name(recipe.rank)} IS NOT NULL"]
+    tests = [UNKNOWN_VALUE.passes_sql, not_filtered_out(recipe)]
+    tests += [
+        f"{name(column)} IS NOT NULL" for column in (recipe.rank, *(own.column for own in recipe.bounds))
+    ]
     tests += [STABLE.passes_sql] * (STABLE in recipe.rules)
     open_to_test = f"FROM candidates WHERE {' AND '.join(tests)}"
     leaders = open_to_test + first_of_each(
@@ -108,8 +111,8 @@ def _most_promising(store: Store, run: Run, cards: Iterable[Card], size: int) ->
         )
     if not len(ranked):
         raise PolyscreenError(
-            f"Every untested polymer of run {run.run_id} is unstable, fails a filter or has no "
-            f"{recipe.rank}. Loosen the recipe, or screen another pool."
+            f"Every untested polymer of run {run.run_id} is unstable, fails a filter or lacks a "
+            "derived value. Loosen the recipe, or screen another pool."
         )
     to_beat = value_to_beat(recipe, ranked[0].to_numpy(), ranked[1].fill_null(False).to_numpy(), size)
     errors, best = error_distributions(cards), list[pa.Table]()

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 _SHOWN = 15
 _MOST_SEARCHED = 10_000  # routes, however many nominations are asked for
+_ANSWERS: dict[object, dict[tuple[Any, ...], Any]] = {}  # from the workers, by function and job
 
 
 @click.command("screen")
@@ -97,12 +98,18 @@ def command(
 def _on_workers(
     function: Callable[..., Result], jobs: Iterable[tuple[Any, ...]], shared: tuple[Any, ...] = ()
 ) -> list[Result]:
-    """They have loaded the kernels that a route needs, which would take this process a second."""
+    """They have loaded the kernels that a route needs, which would take this process a second.
+
+    The table and an export ask for the same routes, so each answer is remembered.
+    """
     from polylib.reporting import progress
     from polylib.tasks.engine.spreading import over_dask
 
+    jobs, answers = list(jobs), _ANSWERS.setdefault((function, shared), {})
+    new = [job for job in jobs if job not in answers]
     with progress(lambda *_: None):  # a bar would land in the middle of the table
-        return over_dask("Finding routes")(function, jobs, shared)
+        answers.update(zip(new, over_dask("Finding routes")(function, new, shared), strict=True))
+    return [answers[job] for job in jobs]
 
 
 def _deliver_nominations(

@@ -1,6 +1,7 @@
 """Drawings of repeat units."""
 
 import io
+import math
 from collections.abc import Sequence
 
 from matplotlib.figure import Figure
@@ -11,30 +12,30 @@ from rdkit.Chem.Draw import rdMolDraw2D
 from polylib.identity.compositions import is_composition, read_composition
 from polylib.plots.style import chart, panels
 
+_UNITS_IN_A_ROW = 3  # more get further rows, in about this proportion
+
 
 def structure_png(psmiles: str, width: int = 420, height: int = 240) -> bytes:
-    """The unit in RDKit's element colours, with a wavy line where the chain goes on."""
-    canvas = rdMolDraw2D.MolDraw2DCairo(width, height)
+    """The unit in RDKit's element colours, with a wavy line where the chain goes on.
+
+    A copolymer's units stand side by side, each above its fraction.
+    """
+    composition = read_composition(psmiles) if is_composition(psmiles) else None
+    units = [Chem.MolFromSmiles(unit) for unit in (composition.units if composition else [psmiles])]
+    rows = math.ceil(math.sqrt(len(units) / _UNITS_IN_A_ROW))
+    panel = (width // math.ceil(len(units) / rows), height // rows) if composition else ()
+    canvas = rdMolDraw2D.MolDraw2DCairo(width, height, *panel)
     options = canvas.drawOptions()
     options.dummiesAreAttachments = True
     options.fixedBondLength = height / 4
     options.updateAtomPalette({16: (0.72, 0.58, 0.0)})  # RDKit's yellow sulfur is hard to see on white
-    options.annotationFontScale = 0.9
-    molecule = _side_by_side(psmiles) if is_composition(psmiles) else Chem.MolFromSmiles(psmiles)
-    rdMolDraw2D.PrepareAndDrawMolecule(canvas, molecule)
+    if composition:
+        options.legendFontSize, options.legendFraction = height // 8, 0.2
+        canvas.DrawMolecules(units, legends=[f"{100 * share:g}%" for share in composition.fractions])
+    else:
+        rdMolDraw2D.PrepareAndDrawMolecule(canvas, units[0])
     canvas.FinishDrawing()
     return canvas.GetDrawingText()
-
-
-def _side_by_side(copolymer: str) -> Chem.Mol:
-    """Its units, each with its fraction at one end."""
-    composition, whole = read_composition(copolymer), Chem.RWMol()
-    for text, fraction in zip(composition.units, composition.fractions, strict=True):
-        unit = Chem.MolFromSmiles(text)
-        end = next(atom for atom in unit.GetAtoms() if not atom.GetAtomicNum())
-        end.GetBonds()[0].SetProp("bondNote", f"{100 * fraction:g}%")
-        whole.InsertMol(unit)
-    return Chem.Mol(whole)
 
 
 @chart

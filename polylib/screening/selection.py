@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from polylib.quoting import quoted, text
-from polylib.screening.eligibility import RULES, STABLE, UNKNOWN_VALUE, passes_all_sql
+from polylib.screening.eligibility import RULES, STABLE, UNKNOWN_VALUE, Rule, passes_all_sql
 from polylib.screening.recipe import Bound, Derived, Quantity, Recipe
 from polylib.screening.series import SERIES, count_of, first_of_each, ranges_query
 
@@ -88,11 +88,16 @@ def compared_column(recipe: Recipe, bound: Bound, confident: bool) -> str:
     return f"{bound.column}_lower" if bound.side == "min" else f"{bound.column}_upper"
 
 
+def _reaches(recipe: Recipe, rule: Rule) -> str:
+    """Which candidates a rule is counted among. A waived rule must not hide one that is out for its links."""
+    earlier = RULES[: RULES.index(rule)]
+    return passes_all_sql(own for own in earlier if rule != STABLE or own in recipe.rules)
+
+
 def counts_query(recipe: Recipe) -> str:
     """A run's counts. Each rule counts those that fail it first, whether or not the recipe waives it."""
     excluded = [
-        f"count(*) FILTER ({rule.fails_sql} AND {passes_all_sql(RULES[:place])}) AS {rule.name}"
-        for place, rule in enumerate(RULES)
+        f"count(*) FILTER ({rule.fails_sql} AND {_reaches(recipe, rule)}) AS {rule.name}" for rule in RULES
     ]
     return (
         f"SELECT count(*) AS polymers, {', '.join(excluded)}, "
@@ -145,9 +150,9 @@ def known_leaders_query(recipe: Recipe, by_series: bool) -> str:
     )
 
 
-def unstable_links_query() -> str:
+def unstable_links_query(recipe: Recipe) -> str:
     """How many of the candidates that are counted as unstable have each link, the commonest first."""
-    counted = passes_all_sql(RULES[: RULES.index(STABLE)])
+    counted = _reaches(recipe, STABLE)
     return (
         "SELECT link, sum(own)::BIGINT AS polymers\n"
         "FROM (SELECT unnest(string_split(unstable_links, ', ')) AS link, count(*) AS own\n"

@@ -46,7 +46,7 @@ def unstable_counts(store: Store, run: Run) -> list[str]:
     """A line with the commonest unstable links, if any candidate is counted as unstable."""
     if not run.counts.get(STABLE.name):
         return []
-    links = query(store, unstable_links_query(), run.run_id).to_pylist()
+    links = query(store, unstable_links_query(run.recipe), run.run_id).to_pylist()
     counts = [f"{row['polymers']:,} ({row['link']})" for row in links[:_COMMONEST_LINKS]]
     return [f"unstable links: {', '.join(counts)}{', and others' * (len(links) > len(counts))}"]
 

@@ -45,7 +45,7 @@ def summary_queries(store: Store, run: Run, cards: Mapping[str, Card]) -> dict[s
         "worth_measuring": with_inputs(
             store, run, best_worth_measuring_query(recipe, _WORTH_MEASURING, run.has_copolymers)
         ),
-        "unstable": unstable_links_query(),
+        "unstable": unstable_links_query(recipe),
         "shortlist": with_inputs(store, run, _shortlist(run)),
         "front": f"SELECT {figures}\nFROM candidates WHERE pareto ORDER BY {ranking(recipe)} LIMIT {_FRONT}",
         "known": known_leaders_query(recipe, run.has_copolymers),

@@ -112,6 +112,7 @@ def test_unstable_polymers_stay_in_sql_and_a_recipe_can_allow_them(engine):
     pool = ["*CCCOO*", "*CCCCCON*", "*CCCCCCCCCCCCCCCC(=O)N*"]
     strict = polylib.screen(pool, BY_GAP)
     assert len(strict.nominations) == len(polylib.suggest(3)) == 1
+    assert strict.run.counts["unstable"] == 2
     assert "peroxide" in strict.sql("FROM candidates WHERE unstable").unstable_links.tolist()
     assert (
         len(polylib.screen(pool, BY_GAP | {"nominate": ANYTHING | {"allow_unstable": True}}).nominations) == 3
