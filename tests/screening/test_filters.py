@@ -1,6 +1,7 @@
 """Filters, the pool's own columns and stability hold alike wherever a run is shown."""
 
 import io
+import os
 
 import numpy as np
 import pandas as pd
@@ -230,3 +231,13 @@ def test_the_demo_names_every_monomer_within_a_terminals_width(engine, cli, monk
     assert max(map(len, table.splitlines())) <= 80
     assert all(names in " ".join(table.split()) for names in nominated.route_monomers[:15])
     assert "not both" in cli("screen", "pool.csv", "--library", "blocks", code=1).stderr
+
+
+def test_a_schedule_checks_the_recipes_columns_against_the_files_that_are_there(tmp_path):
+    (pool := tmp_path / "pool.csv").write_text(f"smiles,vendor\n{NYLON},Acme\n")
+    os.utime(pool, (0, 0))  # or it would be watched for a while, as still being written
+    (recipe := tmp_path / "cheap.toml").write_text(
+        'rank = {property = "tg", best = "highest"}\nrequire = [{property = "price", max = 5}]'
+    )
+    with pytest.raises(polylib.PolyscreenError, match="has no column 'price'"):
+        polylib.schedule(pool, every="1d", recipe=recipe)
