@@ -83,7 +83,7 @@ def test_repeats_and_batches_change_no_prediction(monkeypatch):
     texts = np.random.default_rng(0).choice(kinds, 200).tolist()
     arguments = (["eps", "bandgap"], [60, 1e6])
     alone = {text: polylib.predict([text], *arguments) for text in set(texts)}
-    monkeypatch.setattr("polylib.api.arguments._BATCH", 10)
+    monkeypatch.setattr("polylib.api.inputs._BATCH", 10)
     together, expected = polylib.predict(texts, *arguments), pd.concat(map(alone.get, texts))
     pd.testing.assert_frame_equal(
         together, expected.reset_index(drop=True), check_dtype=False, rtol=1e-4, atol=1e-4
