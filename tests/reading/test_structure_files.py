@@ -210,3 +210,11 @@ def test_a_column_of_structures_is_not_passed_over_in_silence(saved, caplog, row
 def test_the_same_polymers_in_another_notation_need_no_note(saved, caplog):
     assert open_table(saved("big,smiles\n{[][$]CC(F)[$][]},*C(F)C*\n")).structure == "smiles"
     assert not caplog.text
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "parquet"])
+def test_names_in_typed_files(tmp_path, suffix, check_rows):
+    frame = pd.DataFrame({"name": ["PS", "my own resin", "nylon 6,6"], "Tg": [373, 300, 323]})
+    path = tmp_path / f"a.{suffix}"
+    frame.to_excel(path, index=False) if suffix == "xlsx" else frame.to_parquet(path)
+    assert check_rows(path, [PS, "known polymer", NYLON_66])["Tg"].tolist() == [373, 300, 323]
