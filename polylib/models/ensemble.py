@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from polylib.features.table import Features
+from polylib.models.backstop import Backstop
 from polylib.models.borrowing import Baseline
 from polylib.models.coverage import Axis, describe_axes, remoteness, within_range
 from polylib.models.dispersion import Dispersion
 from polylib.models.domain import Domain, describe_domain
 from polylib.models.estimators import estimator
-from polylib.models.estimators.protocol import Estimator, Settings
+from polylib.models.estimators.protocol import Estimate, Estimator, Settings
 from polylib.models.forecast import Forecast, Objection
 from polylib.models.monotonic import Grid, distinct_points
 from polylib.models.options import ModelOptions
@@ -36,6 +37,7 @@ class EnsembleFit:
     fit: Any  # the estimator's own record, of all rows
     members: list[Any]
     dispersion: Dispersion | None = None
+    backstop: Backstop | None = None
 
 
 def _to_learn(
@@ -54,10 +56,12 @@ def fit_ensemble(sample: Sample, options: ModelOptions, settings: Settings, memb
     baseline = Baseline.of(standardized, scale) if sample.borrowed else None
     dipolar = [axis for axis, condition in enumerate(sample.declared.conditions) if condition.dipolar]
     dispersion = Dispersion.of(sample, dipolar[0]) if dipolar else None
-    fit = method.fit(_to_learn(sample, scale, baseline, dispersion), settings, options.seed)
+    to_learn = _to_learn(sample, scale, baseline, dispersion)
+    fit = method.fit(to_learn, settings, options.seed)
     # By their descriptors, since the order of a lab's table may be that of its labels.
     domain = describe_domain(sample.periodic.take(np.lexsort(sample.periodic.descriptors.T)))
-    fitted = EnsembleFit(scale, baseline, describe_axes(standardized), domain, fit, [], dispersion)
+    backstop = Backstop.of(to_learn, Domain(domain), options.seed) if options.estimator == "network" else None
+    fitted = EnsembleFit(scale, baseline, describe_axes(standardized), domain, fit, [], dispersion, backstop)
     return replace(fitted, members=fit_members(sample, options, settings, fitted, range(members)))
 
 
@@ -92,6 +96,7 @@ class Ensemble:
         self._conditions, self._fitted, self.domain = declared.conditions, fitted, Domain(fitted.domain)
         self.axes = fitted.axes
         self._estimate = estimator(estimator_name).predictor(fitted.fit, fitted.members)
+        self._process = fitted.backstop and fitted.backstop.predictor()
 
     def forecast(
         self, features: Features, periodic: Features, points: Floats, borrowed: Floats | None = None
@@ -100,11 +105,12 @@ class Ensemble:
         axes, baseline, scale = self._fitted.axes, self._fitted.baseline, self._fitted.scale
         dispersion, measured = self._fitted.dispersion, within_range(axes, points)
         grid = Grid(axes, self._conditions, dispersion.reference_points(measured) if dispersion else measured)
+        similarity, familiar = self.domain.assess(periodic)
         if baseline and borrowed is not None:
-            estimate = self._estimate(baseline.with_descriptor(features, borrowed), grid.points)
+            estimate = self._estimated(baseline.with_descriptor(features, borrowed), grid.points, similarity)
             estimate = estimate.rescaled(baseline.remainder, baseline.of_polymers(borrowed))
         else:
-            estimate = self._estimate(features, grid.points)
+            estimate = self._estimated(features, grid.points, similarity)
         standardized = grid.interpolate(grid.held_to_direction(estimate.mean))
         centre = scale.restore(standardized)
         centre = (dispersion.at_points(centre, periodic, measured) if dispersion else centre).ravel()
@@ -112,7 +118,6 @@ class Ensemble:
 
         polymers = np.arange(len(features)).repeat(len(points))
         point_of_row = np.tile(np.arange(len(points)), len(features))
-        similarity, familiar = self.domain.assess(periodic)
         sparseness, extrapolation, covered = remoteness(axes, self._conditions, points)
         distances = np.column_stack(
             [np.ones(len(polymers)), (1 - similarity[polymers]) ** 2, sparseness[point_of_row]]
@@ -139,6 +144,12 @@ class Ensemble:
                 ~covered[point_of_row] * Objection.CONDITIONS,
             ).astype(np.int8),
         )
+
+    def _estimated(self, features: Features, points: Floats, similarity: np.ndarray) -> Estimate:
+        estimate, backstop = self._estimate(features, points), self._fitted.backstop
+        if backstop and self._process:
+            return backstop.blended(estimate, self._process, features, points, similarity)
+        return estimate
 
     def forecast_sample(self, sample: Sample) -> Forecast:
         """A row for each of the sample's, at its own conditions."""

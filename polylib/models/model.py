@@ -279,6 +279,8 @@ def _train_here(labelled: Labelled, options: ModelOptions) -> Trained:
 def _import_estimators(card: Mapping[str, Any]) -> None:
     """Their modules define the records that the file names."""
     estimator(card["estimator"])
+    if card["estimator"] == "network":
+        estimator("process")  # its backstop
     for nested in filter(None, (card["lender"], card["anchor"], *card["parts"])):
         _import_estimators(nested)
 

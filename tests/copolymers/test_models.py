@@ -1,8 +1,10 @@
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 import pytest
+import synthetic
 from synthetic import labels_of
 
 import polylib
@@ -135,3 +137,15 @@ def test_the_effects_of_a_copolymer_add_up_and_are_drawn(tmp_path):
     assert "C6H5" in why.groups["group"][0]
     why.save(tmp_path / "why.html")
     assert "junctions" in (tmp_path / "why.html").read_text()
+
+
+def test_far_from_its_training_polymers_the_network_gives_way_to_the_process():
+    labelled, far = synthetic.labelled(60), identify(["*C(F)(F)C(*)(F)Cl"])
+    labelled = replace(labelled, declared=replace(labelled.declared, scale="linear"))
+    models = [
+        Model.fit(Provenance("y"), labelled, ModelOptions(estimator=name, members=2, seed=1))
+        for name in ("network", "process")
+    ]
+    models[0] = Model.from_bytes(models[0].to_bytes())
+    network, process = (model.predict(featurize([model], far)).value for model in models)
+    assert network == pytest.approx(process, rel=1e-4)
