@@ -143,7 +143,7 @@ def test_the_command_reports_the_form_in_stock(cli, tmp_path):
     printed = cli(
         "route", "--input", tmp_path / "polymers.csv", "--monomers", tmp_path / "stock.csv", "--format", "csv"
     )
-    best = pd.read_csv(io.StringIO(printed.stdout)).drop_duplicates("input").fillna("")
+    best = pd.read_csv(io.StringIO(printed.stdout)).drop_duplicates("input").astype(object).fillna("")
     assert best["in_stock"].tolist() == [True, True, False]
     assert best["monomer_1_name"].tolist()[:2] == ["terephthaloyl chloride", "dimethyl terephthalate"]
     assert best["monomer_1_stock"].tolist() == [DMT, DMT, ""]

@@ -25,7 +25,8 @@ def test_a_trained_property_serves_predict_and_recipes_at_once(engine, cli, data
     row = polylib.predict("NH-NH-CS-CO-O", "polarity").iloc[0]
     assert row.lower < 6.9 < row.upper
     (tmp_path / "polar.toml").write_text(
-        '[rank]\nproperty = "polarity"\nbest = "highest"\n[nominate]\nallow_out_of_domain = true'
+        '[rank]\nproperty = "polarity"\nbest = "highest"\n'
+        "[nominate]\nallow_out_of_domain = true\nallow_unstable = true"
     )
     best = polylib.screen(["CH2-CH2", "NH-CS", "C6H4-O"], tmp_path / "polar.toml").nominations.iloc[0]
     assert (best.psmiles, best.Polarity > 6) == ("*NC(=S)*", True)

@@ -11,7 +11,7 @@ def check_rows():
     def check(source, expected, **options):
         found = polylib.identify(source, **options)
         assert len(found) == len(expected)
-        for row, wanted in zip(found.fillna("").itertuples(), expected, strict=True):
+        for row, wanted in zip(found.astype(object).fillna("").itertuples(), expected, strict=True):
             if "*" in wanted:
                 assert (row.psmiles, row.reason) == (identify([wanted]).psmiles[0].as_py(), "")
             else:
