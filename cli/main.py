@@ -17,6 +17,7 @@ from polylib.reporting import messages_on_stderr
 # In the order of a day's work. Each is a module of this package with a `command`.
 COMMANDS = (
     "screen",
+    "serve",
     "sql",
     "identify",
     "predict",

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from polylib.api.train import train as train
     from polylib.deployments.schedule import schedule as schedule
     from polylib.tasks.engine.start import engine as engine
+    from polylib.workbench.server import serve as serve
 
 __version__ = "0.2.0"
 
@@ -55,6 +56,7 @@ _MODULES = {
     "report": "api.report",
     "route": "api.route",
     "screen": "api.screen",
+    "serve": "workbench.server",
     "sql": "api.sql",
     "study": "api.study",
     "suggest": "api.suggest",

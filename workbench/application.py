@@ -1,0 +1,45 @@
+"""The web application: its routers, behind its guards."""
+
+from importlib import import_module
+from pathlib import Path
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp
+
+from polylib.errors import PolyscreenError
+from polylib.storage.store import Store
+from polylib.workbench.guards import Guards
+from polylib.workbench.rendering import page
+
+# Each is a module of this package with a `router`.
+ROUTERS = (
+    "runs",
+    "sql",
+)
+
+
+def application(store: Store, port: int, token: str) -> ASGIApp:
+    app = FastAPI(openapi_url=None)  # its pages of documentation would load scripts from the network
+    app.state.store = store
+    app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
+    for name in ROUTERS:
+        app.include_router(import_module(f"polylib.workbench.{name}").router)
+    for kind in (PolyscreenError, OSError, HTTPException, RequestValidationError, Exception):
+        app.add_exception_handler(kind, _problem_page)
+    return Guards(app, port, token)
+
+
+def _problem_page(request: Request, error: Exception) -> HTMLResponse:
+    if isinstance(error, PolyscreenError | OSError):
+        status, problem = 400, str(error)
+    elif isinstance(error, HTTPException):
+        status, problem = error.status_code, f"{error.detail}."
+    elif isinstance(error, RequestValidationError):
+        status, problem = 400, " ".join(f"{own['loc'][-1]}: {own['msg']}." for own in error.errors())
+    else:
+        status, problem = 500, "This is a fault of polyscreen. The terminal that runs it has the details."
+    return page("problem.html", status, title="That did not work", problem=problem)

@@ -1,0 +1,5 @@
+"""Query the store."""
+
+from fastapi import APIRouter
+
+router = APIRouter()
