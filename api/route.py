@@ -77,7 +77,7 @@ def route_batches(
     encoding: str | None,
     reaction: Names = (),
 ) -> Iterator[pa.Table]:
-    listed = None if monomers is None else _usable(read_stock(monomers, monomer_column, encoding))
+    listed = None if monomers is None else usable_stock(read_stock(monomers, monomer_column, encoding))
     stock = Stock(listed.smiles) if listed else None
     for texts in (inputs.texts for inputs in input_batches(structures, column, encoding, reaction)):
         for start in range(0, max(len(texts), 1), _BATCH):
@@ -91,7 +91,7 @@ def route_batches(
             yield pa.Table.from_pylist(rows, _SCHEMA)
 
 
-def _usable(listed: StockList) -> StockList:
+def usable_stock(listed: StockList) -> StockList:
     unread = [f"{text[:80]}: {why}" for text, why in listed.rejected.items() if "same monomer" not in why]
     if not listed.smiles:
         raise PolyscreenError("\n  ".join(["The stock holds no monomer.", *unread[:10]]))

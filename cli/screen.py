@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from polylib.spread import Result
 
 _SHOWN = 15
+_NEAREST_MISSES = 10
 _MOST_SEARCHED = 10_000  # routes, however many nominations are asked for
 _ANSWERS: dict[object, dict[tuple[Any, ...], Any]] = {}  # from the workers, by function and job
 
@@ -86,13 +87,43 @@ def command(
     with screening(
         files or None, recipe, library, column, encoding, reaction, store, workers, scheduler
     ) as result:
-        click.echo(_funnel(result), err=format != "table")
-        if format == "table":
-            _print_tables(result, _SHOWN if top is None else top, store)
-        else:
-            _print_left_out(result, err=True)
-        if output or format != "table":
-            _deliver_nominations(result, top, deliver, inputs=bool(output))
+        print_run(result, top, format, output, deliver, store)
+
+
+def print_run(
+    result: Screened,
+    top: int | None,
+    format: str,
+    output: Path | None,
+    deliver: Callable[[Iterable[pa.Table]], None],
+    store: str | None,
+) -> None:
+    """Print a finished run, and deliver its nominations. The engine must still be up, to find routes."""
+    click.echo(_funnel(result), err=format != "table")
+    _print_leads(result, err=format != "table")
+    if format == "table":
+        _print_tables(result, _SHOWN if top is None else top, store)
+    else:
+        _print_left_out(result, err=True)
+    if output or format != "table":
+        _deliver_nominations(result, top, deliver, inputs=bool(output))
+
+
+def _best(result: Screened, top: int) -> str:
+    """The query of a shortlist."""
+    from polylib.storage.sql.analogues import is_of_analogues, varied_nominations
+
+    return varied_nominations(top) if is_of_analogues(result.run) else f"FROM nominations LIMIT {top}"
+
+
+def _print_leads(result: Screened, err: bool) -> None:
+    from polylib.cli.shortlist import leads_text
+    from polylib.storage.sql.analogues import is_of_analogues
+    from polylib.storage.sql.queries import query
+
+    if is_of_analogues(result.run):
+        leads = query(result.store, "FROM leads", result.run.run_id)
+        click.echo(f"\n{leads_text(leads, result.run.recipe)}", err=err)
 
 
 def _on_workers(
@@ -120,7 +151,7 @@ def _deliver_nominations(
 
     run, searched = result.run, min(_SHOWN if top is None else top, _MOST_SEARCHED)
     given = run.counts["nominated"] if top is None else min(top, run.counts["nominated"])
-    select = f"FROM nominations LIMIT {'ALL' if top is None else top}"
+    select = "FROM nominations" if top is None else _best(result, top)
     with shortlist_batches(result.store, run, select, searched, _on_workers, inputs) as batches:
         deliver(batches)
     if given > searched and not all(own_route_columns(file.columns) for file in run.files):
@@ -153,8 +184,9 @@ def _funnel(result: Screened) -> str:
 
 def _print_left_out(result: Screened, err: bool) -> None:
     from polylib.cli.shortlist import candidates_text, wrapped
+    from polylib.storage.sql.analogues import is_of_analogues, nearest_misses
     from polylib.storage.sql.diagnosis import diagnose
-    from polylib.storage.sql.shortlists import known_leaders, worth_measuring
+    from polylib.storage.sql.shortlists import known_leaders, shortlist, worth_measuring
 
     def section(heading: str, lines: list[str]) -> None:
         if lines:
@@ -168,6 +200,10 @@ def _print_left_out(result: Screened, err: bool) -> None:
         )
         section("Nothing is nominated. This is how many candidates meet each requirement:", causes)
         section("What to try:", remedies)
+        if is_of_analogues(run):
+            nearest = shortlist(store, run, nearest_misses(run.recipe, _NEAREST_MISSES), 0, _on_workers)
+            heading = "The changes that come nearest, with 95% intervals (all are in analogues)"
+            section(heading, [candidates_text(nearest, run.recipe, ["rank"], ["probability"])])
     section(
         f"Would have led, but their {run.recipe.rank} is already known",
         [wrapped(line, "  ") for line in known_leaders(store, run)],
@@ -180,19 +216,22 @@ def _print_left_out(result: Screened, err: bool) -> None:
 def _print_tables(result: Screened, top: int, store: str | None) -> None:
     from polylib.cli.output import emit
     from polylib.cli.shortlist import candidates_text, wrapped
+    from polylib.storage.sql.analogues import is_of_analogues
     from polylib.storage.sql.database import name
     from polylib.storage.sql.queries import query
-    from polylib.storage.sql.shortlists import shortlist
+    from polylib.storage.sql.shortlists import best_of_other_reactions, shortlist
 
     run, recipe, counts = result.run, result.run.recipe, result.run.counts
     if counts["nominated"]:
-        click.echo("\nShortlist, with 95% intervals")
+        varied = ": the best of each kind of change" if is_of_analogues(run) else ""
+        click.echo(f"\nShortlist, with 95% intervals{varied}")
         for line in recipe.legend(run.cards(result.store)):
             click.echo(wrapped(f"{line}."))
-        best = shortlist(
-            result.store, run, f"FROM nominations LIMIT {top}", min(top, _MOST_SEARCHED), _on_workers
-        )
+        best = shortlist(result.store, run, _best(result, top), min(top, _MOST_SEARCHED), _on_workers)
         click.echo(candidates_text(best, recipe, ["rank"], ["probability", "pareto"]))
+        if len(others := best_of_other_reactions(result.store, run, best, _on_workers)):
+            click.echo("\nOne reaction fills most of that list. The best of each other reaction")
+            click.echo(candidates_text(others, recipe, ["rank"], ["probability", "pareto"], brief=True))
     _print_left_out(result, err=False)
     click.echo(f"\nThresholds: nominated by value, and confident at the 95% bound; best {recipe.rank}")
     emit(query(result.store, "SELECT * EXCLUDE (run_id) FROM thresholds", run.run_id), "table")

@@ -1,6 +1,6 @@
 """Candidates with their routes, and with the names and notes that the user's own files gave them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -13,12 +13,14 @@ from polylib.screening.recipe import COUNTED_ROW
 from polylib.screening.selection import known_leaders_query, unstable_links_query
 from polylib.spread import Spread, serial
 from polylib.storage.runs import Run
-from polylib.storage.sql.database import name
+from polylib.storage.sql.analogues import analogue_columns
+from polylib.storage.sql.database import name, text
 from polylib.storage.sql.queries import query, stream
 from polylib.storage.store import Store
 
 _LINES_OF_EACH_KIND = 3
 _COMMONEST_LINKS = 4
+_MOST_OTHER_REACTIONS = 20
 
 
 def known_leaders(store: Store, run: Run) -> list[str]:
@@ -55,6 +57,28 @@ def worth_measuring(store: Store, run: Run, spread: Spread) -> pa.Table:
     """The best few candidates that only the domain keeps out."""
     select = best_worth_measuring_query(run.recipe, _LINES_OF_EACH_KIND, run.has_copolymers)
     return shortlist(store, run, select, 2 * _LINES_OF_EACH_KIND, spread)
+
+
+def best_of_other_reactions(store: Store, run: Run, best: pa.Table, spread: Spread) -> pa.Table:
+    """The first nomination of each reaction that a shortlist lacks, if one reaction fills most of it.
+
+    A pool that does not state its reactions gives none, since each would take a search for its route.
+    """
+    stated = [columns[0] for file in run.files if (columns := own_route_columns(file.columns))]
+    shown = Counter(filter(None, best["route_reaction"].to_pylist()))
+    if not stated or len(best) == run.counts["nominated"] or 2 * max(shown.values(), default=0) <= len(best):
+        return best.slice(0, 0)
+    reaction = f"{name(stated[0])}::TEXT"
+    nominations = with_inputs(store, run, "SELECT rank, polymer_id FROM nominations")
+    firsts = (
+        f"SELECT min(rank) AS rank FROM ({nominations})\n"
+        f"WHERE {reaction} NOT IN ({', '.join(map(text, shown))})\n"
+        f"GROUP BY {reaction} ORDER BY rank LIMIT {_MOST_OTHER_REACTIONS}"
+    )
+    ranks = query(store, firsts, run.run_id)["rank"].to_pylist()
+    if not ranks:
+        return best.slice(0, 0)
+    return shortlist(store, run, f"FROM nominations WHERE rank IN ({', '.join(map(str, ranks))})", 0, spread)
 
 
 def shortlist(store: Store, run: Run, select: str, searched: int, spread: Spread) -> pa.Table:
@@ -98,7 +122,8 @@ def with_inputs(store: Store, run: Run, select: str, order: str = "rank") -> str
     That input is the row that counted for the recipe's bounds on the pool's columns, or else the first.
     """
     taken = {column.lower() for column in query(store, f"FROM ({select}) LIMIT 0", run.run_id).column_names}
-    repeated = taken & {fact.column.lower() for fact in run.recipe.pool_facts}
+    shared = [*(fact.column for fact in run.recipe.pool_facts), *analogue_columns(run)]
+    repeated = taken & {column.lower() for column in shared}
     columns = []
     inputs = query(store, "SELECT * EXCLUDE (run_id, polymer_id) FROM inputs LIMIT 0", run.run_id)
     for column in inputs.column_names:

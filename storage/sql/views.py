@@ -3,6 +3,7 @@
 `inputs`, `rejects`, `candidates`, `nominations`, `worth_measuring`, `objections` and `thresholds` show one
 run, and their namesakes in the schema `history` show every run. `changes` compares one run's nominations with
 those of the run before.
+`analogues` and `leads` show one run of `design --from`, whose nominations also name their changes.
 `models` and `runs` span the store. `polymers`, `features` and `predictions` span all that was made by the
 shown run's edition of the code, so that each polymer stands once.
 `catalogue_monomers` and `catalogue_polymers` come with the package.
@@ -32,6 +33,7 @@ from polylib.storage.checksums import check_before_reading
 from polylib.storage.models import builtin_cards, current_cards, stored_cards
 from polylib.storage.runs import PoolFile, Run, find_run
 from polylib.storage.schemas import ESTIMATES, PREDICTED
+from polylib.storage.sql.analogues import NO_ANALOGUES, NO_LEADS, is_of_analogues, leads_query, with_changes
 from polylib.storage.sql.changes import CHANGES, changes_query, previous_run
 from polylib.storage.sql.database import name, scan, text
 from polylib.storage.store import Store
@@ -63,9 +65,12 @@ _WITHOUT_A_RUN = {
     "worth_measuring": {"rank": "BIGINT", "run_id": "TEXT", **_ID, "psmiles": "TEXT", "objection": "TEXT"},
     "objections": {"run_id": "TEXT", "property": "TEXT", "objection": "TEXT", "polymers": "BIGINT"},
     "thresholds": {"run_id": "TEXT", "property": "TEXT", "threshold": "DOUBLE", "nominated": "BIGINT"},
+    "analogues": NO_ANALOGUES,
+    "leads": NO_LEADS,
 }
 NOT_IN_FORMAT_1 = "NULL::BOOLEAN AS unstable, NULL::TEXT AS unstable_links, NULL::TEXT AS objection"
-_OF_CANDIDATES = ("candidates", "worth_measuring", "objections")
+_OF_CANDIDATES = ("candidates", "worth_measuring", "objections", "analogues")
+_WITH_CHANGES = ("nominations", "worth_measuring", "analogues")
 
 
 def view_definitions(store: Store, run_id: str | None = None) -> dict[str, Callable[[], str]]:
@@ -172,8 +177,10 @@ def _predictions(store: Store, paths: Sequence[str]) -> str:
 
 
 def _parts_read(view: str, run: Run) -> list[str]:
-    if view in ("inputs", "rejects"):
+    if view in ("inputs", "rejects", "leads"):
         return [run.manifest, *run.inputs]
+    if view in _WITH_CHANGES and is_of_analogues(run):
+        return run.parts
     if view in _OF_CANDIDATES:
         return [run.manifest, run_file(run.run_id, "front.parquet"), *run.candidates]
     return run.parts if view == "changes" else [run.manifest, run_file(run.run_id, f"{view}.parquet")]
@@ -185,10 +192,18 @@ def _of_runs(store: Store, view: str, runs: list[Run]) -> str:
         if view in ("inputs", "rejects"):
             selects += [file_rows(store, run, file, view == "rejects") for file in run.files]
             continue
+        if view in ("analogues", "leads") and not is_of_analogues(run):
+            continue
+        if view == "leads":
+            selects.append(leads_query(run, file_rows(store, run, run.files[0], rejected=False)))
+            continue
         if view in _OF_CANDIDATES:
             select = _of_candidates(store, view, run)
         else:
             select = f"SELECT * FROM {scan(store, [run_file(run.run_id, f'{view}.parquet')])}"
+        if view in _WITH_CHANGES and is_of_analogues(run):
+            select = with_changes(run, select, file_rows(store, run, run.files[0], rejected=False))
+            select += f" ORDER BY {ranking(run.recipe) if view == 'analogues' else 'rank'}"
         beside_doubles = view != "objections" and not run.edition and any(other.edition for other in runs)
         selects.append(_widened(select, view, run.recipe) if beside_doubles else select)
     return " UNION ALL BY NAME ".join(f"({select})" for select in selects) or _rows(_WITHOUT_A_RUN[view], [])

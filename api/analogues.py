@@ -1,0 +1,118 @@
+"""Improve a lead: screen its analogues, and compare each with it."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+import pyarrow as pa
+
+from polylib.analogues.columns import DESCRIPTION, POOL_PREFIX, difference_columns
+from polylib.analogues.pool import Lead, read_leads
+from polylib.api.arguments import Names, StoreLocation, listed
+from polylib.api.route import usable_stock
+from polylib.api.screen import Screened, plan_screen
+from polylib.api.stock import StockList, read_stock
+from polylib.errors import PolyscreenError
+from polylib.libraries.series import MAX_COMONOMERS
+from polylib.screening.preparation import own_route_columns
+from polylib.screening.recipe import Recipe, RecipeSource
+from polylib.storage.reading.tables import Source, Table, open_table
+from polylib.storage.store import Store
+from polylib.tasks.engine.start import engine
+from polylib.tasks.jobs.analogues import compare_with_leads, propose
+from polylib.tasks.request import PoolTables
+
+_log = logging.getLogger(__name__)
+
+MAX_LEADS = 100
+DEFAULT_BUDGET = 5_000
+_ROWS_A_JOB = 1_000
+
+
+@contextmanager
+def improving(
+    leads: Names,
+    recipe: RecipeSource,
+    monomers: Source | Sequence[str] | None = None,
+    *,
+    comonomers: int | None = None,
+    budget: int | None = None,
+    seed: int = 0,
+    column: str | None = None,
+    encoding: str | None = None,
+    store: StoreLocation = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> Iterator[Screened]:
+    """What `design` does with `leads`. The engine stays up for what is done with the finished run."""
+    chosen = _read(leads)
+    comonomers, budget = 1 if comonomers is None else comonomers, DEFAULT_BUDGET if budget is None else budget
+    if not 0 <= comonomers <= MAX_COMONOMERS:
+        raise PolyscreenError(f"--comonomers is a whole number from 0 to {MAX_COMONOMERS}.")
+    if budget < 2 * len(chosen):
+        raise PolyscreenError(
+            f"--budget must be at least {2 * len(chosen)}: each lead, and one analogue of it."
+        )
+    stock = None if monomers is None else usable_stock(read_stock(monomers, column, encoding))
+    name = POOL_PREFIX + ", ".join(lead.name for lead in chosen)[:60].replace("/", "")
+    plan = plan_screen(recipe, Store(store), [_opened(_example(chosen[0], stock), name)])
+    _check_names(plan.recipe)
+
+    with engine(workers, scheduler):
+        from polylib.flows.screen import screen_flow
+        from polylib.tasks.engine.spreading import over_dask
+
+        job = chosen, _names_in(stock) if stock else None, comonomers, budget - len(chosen), seed
+        ((pool, found, without_route),) = over_dask("Proposing analogues")(propose, [job])
+        for lead in without_route:
+            _log.warning(f"{lead} has no route. Its analogues are those changes to its unit that have one.")
+        if found > len(pool):
+            _log.warning(f"--budget admits {len(pool):,} of at least {found:,} analogues, drawn by --seed.")
+        pieces = [(pool.slice(start, _ROWS_A_JOB),) for start in range(0, len(pool), _ROWS_A_JOB)]
+        shared = plan.store, plan.recipe, plan.cards
+        pool = pa.concat_tables(over_dask("Comparing")(compare_with_leads, pieces, shared))
+        if stock:
+            pool = stock.with_columns(pool, own_route_columns(pool.column_names)[1:])
+        yield Screened(plan.store, screen_flow(plan, PoolTables([_opened(pool, name)])))
+
+
+def _read(leads: Names) -> list[Lead]:
+    texts = listed(leads)
+    if not 1 <= len(texts) <= MAX_LEADS or not all(isinstance(text, str) for text in texts):
+        raise PolyscreenError(f"Give from 1 to {MAX_LEADS} leads, each as a repeat unit or a polymer's name.")
+    return read_leads(texts)
+
+
+def _names_in(stock: StockList) -> dict[str, str | None]:
+    named = [column for column in stock.columns.column_names if column.casefold() == "name"]
+    names = stock.columns[named[0]].cast(pa.string()).to_pylist() if named else [None] * len(stock.smiles)
+    return dict(zip(stock.smiles, names, strict=True))
+
+
+def _example(lead: Lead, stock: StockList | None) -> pa.Table:
+    """The pool's numeric columns, so that a recipe that names one is read before any service starts."""
+    monomers = stock.smiles if stock else [None]
+    columns = {"smiles": lead.psmiles, "lead_similarity": 1.0, "monomer_sa_score": 1.0}
+    table = pa.table({column: [cell] * len(monomers) for column, cell in columns.items()})
+    if not stock:
+        return table
+    places = [f"monomer_{number}" for number in range(1, MAX_COMONOMERS + 3)]
+    for place in places:
+        table = table.append_column(place, [monomers])
+    return stock.with_columns(table, places).drop_columns(places)
+
+
+def _opened(pool: pa.Table, name: str) -> Table:
+    return replace(open_table(pool.to_pandas(), "smiles"), name=name)
+
+
+def _check_names(recipe: Recipe) -> None:
+    ours = {*DESCRIPTION, *(name for own in recipe.decisive for name in difference_columns(own.column))}
+    for estimate in recipe.estimates:
+        if estimate.column.lower() in map(str.lower, ours) and not recipe.fact(estimate.column):
+            raise PolyscreenError(
+                f"Analogues have a column {estimate.column}. Give that property another name."
+            )

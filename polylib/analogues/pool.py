@@ -1,0 +1,147 @@
+"""The analogues of some leads as a pool to screen: each distinct polymer once, within a budget."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice, zip_longest
+from random import Random
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+from rdkit import rdBase
+
+from polylib.analogues.changes import Change, changes_to, changes_without_route
+from polylib.analogues.columns import Kind
+from polylib.analogues.formulations import formulations_of
+from polylib.analogues.supply import Supply, sa_score
+from polylib.errors import PolyscreenError
+from polylib.identity.polymers import identify
+from polylib.libraries.reactions import ALL_REACTIONS
+from polylib.patterns.similarity import similarity_to
+
+# To exchange a polymer's only monomer leaves nothing of the lead, unless the new one resembles the old.
+_LEAST_SIMILARITY = 0.3
+
+
+class Lead(NamedTuple):
+    name: str  # as the user wrote it
+    polymer_id: str
+    psmiles: str
+
+
+class Analogue(NamedTuple):
+    lead: Lead
+    change: Change
+    polymer_id: str
+    psmiles: str
+    similarity: float  # to the lead
+
+
+class AnaloguePool(NamedTuple):
+    table: pa.Table
+    found: int  # before the budget was applied
+    without_route: list[str]  # names of leads
+
+
+def read_leads(texts: Sequence[str]) -> list[Lead]:
+    """Each distinct polymer once, under its first spelling."""
+    leads: dict[str, Lead] = {}
+    for text, row in zip(texts, identify(list(texts)).table.to_pylist(), strict=True):
+        if row["reason"]:
+            raise PolyscreenError(f"Cannot start from {text[:80]!r}: {row['reason']}")
+        leads.setdefault(row["polymer_id"], Lead(text.strip(), row["polymer_id"], row["psmiles"]))
+    return list(leads.values())
+
+
+def analogue_pool(
+    leads: Sequence[Lead], supply: Supply, comonomers: int, most: int, seed: int
+) -> AnaloguePool:
+    """A row for each analogue. One that several leads have goes to the lead that it resembles most."""
+    random, nearest, without_route = Random(seed), dict[str, Analogue](), []
+    with rdBase.BlockLogs():
+        for lead in leads:
+            if formulations := formulations_of(lead.psmiles, supply.stock):
+                changes = [
+                    c for own in formulations for c in changes_to(own, supply, comonomers, most, random)
+                ]
+                unchanged = identify([own.smiles for own in formulations]).ids.to_pylist()
+            else:
+                without_route.append(lead.name)
+                changes, unchanged = list(changes_without_route(lead.psmiles, supply)), []
+            found = _distinct(lead, changes, {*unchanged, *(own.polymer_id for own in leads)})
+            if not found:
+                raise PolyscreenError(_why_none(lead, bool(formulations)))
+            for analogue in found:
+                known = nearest.setdefault(analogue.polymer_id, analogue)
+                nearest[analogue.polymer_id] = max(known, analogue, key=lambda one: one.similarity)
+        rows = [_row(analogue, supply) for analogue in _within_budget(nearest.values(), most, random)]
+    names = dict.fromkeys(name for row in rows for name in row)
+    table = pa.table({name: [row.get(name) for row in rows] for name in names})
+    return AnaloguePool(table, len(nearest), without_route)
+
+
+def _distinct(lead: Lead, changes: Sequence[Change], excluded: set[str]) -> list[Analogue]:
+    if not changes:
+        return []
+    polymers = identify([change.result.smiles for change in changes])
+    similarities = similarity_to(polymers, lead.psmiles).tolist()
+    found: dict[str, Analogue] = {}
+    for row in zip(
+        changes, polymers.ids.to_pylist(), polymers.psmiles.to_pylist(), similarities, strict=True
+    ):
+        analogue = Analogue(lead, *row)
+        if not analogue.polymer_id or analogue.polymer_id in excluded:
+            continue
+        if _keeps_something(analogue.change) or analogue.similarity >= _LEAST_SIMILARITY:
+            found.setdefault(analogue.polymer_id, analogue)
+    return list(found.values())
+
+
+def _keeps_something(change: Change) -> bool:
+    """Of the lead: a monomer, the most of one, or a link such as the carbonate that a reagent brings."""
+    first = change.result.parts[0]
+    return (
+        change.kind != Kind.MONOMER
+        or len(change.result.monomers) > 1
+        or bool(ALL_REACTIONS[first.reaction].link)
+    )
+
+
+def _within_budget(analogues: Iterable[Analogue], most: int, random: Random) -> list[Analogue]:
+    """Each lead and each kind of change take turns, so that a small budget still tries them all."""
+    analogues, queues = list(analogues), defaultdict(list)
+    if len(analogues) <= most:
+        return analogues
+    for analogue in random.sample(analogues, len(analogues)):
+        queues[list(Kind).index(analogue.change.kind), analogue.lead].append(analogue)
+    turns = zip_longest(*(queues[key] for key in sorted(queues)))
+    return list(islice(filter(None, chain.from_iterable(turns)), most))
+
+
+def _row(analogue: Analogue, supply: Supply) -> dict[str, Any]:
+    result = analogue.change.result
+    missing = {own: reaction for own, reaction in result.monomers.items() if not supply.has(own, reaction)}
+    marked = [
+        f"{supply.name(own, reaction) or own} (SA {sa_score(own)})" for own, reaction in missing.items()
+    ]
+    return {
+        "smiles": analogue.psmiles,
+        "lead": analogue.lead.name,
+        "lead_psmiles": analogue.lead.psmiles,
+        "change": analogue.change.words,
+        "change_kind": analogue.change.kind.value,
+        "lead_similarity": round(analogue.similarity, 3),
+        "in_stock": not missing if supply.stock else None,
+        "missing_monomers": "; ".join(marked) or None,
+        "monomer_sa_score": max(map(sa_score, missing), default=None),
+        "reaction": result.reaction,
+        **{f"monomer_{number}": monomer for number, monomer in enumerate(result.monomers, 1)},
+    }
+
+
+def _why_none(lead: Lead, has_route: bool) -> str:
+    if has_route:
+        return f"{lead.name[:80]} has no analogue: no other monomer fits its reaction. Give more --monomers."
+    return (
+        f"None of the reactions makes {lead.name[:80]}, or any small change to its repeat unit. "
+        "Start from its precursor, or screen a pool by a recipe with similar_to."
+    )
