@@ -5,13 +5,13 @@ from pathlib import Path
 
 from polylib.api.arguments import StoreLocation
 from polylib.models.card import Card
+from polylib.plots.naming import Names
 from polylib.plots.report import report_page
 from polylib.storage.catalog import Catalog
 from polylib.storage.runs import find_run
 from polylib.storage.sql.diagnosis import diagnose
 from polylib.storage.sql.queries import query
-from polylib.storage.sql.shortlists import with_routes
-from polylib.storage.sql.summaries import cards_query, summary_queries
+from polylib.storage.sql.summaries import cards_query, inputs_query, summary_queries
 from polylib.storage.store import Store
 from polylib.storage.writing.outputs import check_output, replacing
 
@@ -36,12 +36,15 @@ def report(output: str | Path | None = None, *, run: str | None = None, store: S
     check_output(path, [".html"], store=store)
     texts = query(store, cards_query(shown), shown.run_id)["card"].to_pylist()
     cards = {card.name: card for card in (Card.from_dict(json.loads(text)) for text in texts)}
-    queries = summary_queries(store, shown, cards)
-    results = {table: query(store, sql, shown.run_id) for table, sql in queries.items() if table != "models"}
-    for table in ("shortlist", "worth_measuring"):
-        (results[table],) = with_routes([results[table]], len(results[table]))
-    tables = {table: result.to_pandas() for table, result in results.items()}
-    diagnosis = None if shown.counts["nominated"] else diagnose(store, shown, cards)
+    names, queries = Names(shown.recipe, cards), summary_queries(shown, cards)
+    tables = {table: query(store, sql, shown.run_id) for table, sql in queries.items() if table != "models"}
+    listed = [
+        *tables["shortlist"]["polymer_id"].to_pylist(),
+        *tables["worth_measuring"]["polymer_id"].to_pylist(),
+    ]
+    queries["inputs"] = inputs_query(listed)
+    tables["inputs"] = query(store, queries["inputs"], shown.run_id)
+    diagnosis = None if shown.counts["nominated"] else diagnose(store, shown, cards, names)
     with replacing(path) as partial:
-        partial.write_text(report_page(shown, shown.recipe, cards, tables, queries, diagnosis), "utf-8")
+        partial.write_text(report_page(shown, names, tables, queries, diagnosis), "utf-8")
     return path

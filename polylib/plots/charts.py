@@ -1,13 +1,19 @@
 """General charts of a table, with a panel for each value of the column ``by``."""
 
-from collections.abc import Iterator, Mapping
+import io
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.image import imread
+from rdkit import Chem
+from rdkit.Chem.Draw import rdMolDraw2D
 
-from polylib.plots.style import BLUE, GREEN, GREY, GUIDE, ORANGE, RED, SKY, chart, panels
+from polylib.plots.colours import BLUE, GREEN, GREY, ORANGE, RED, SKY
+from polylib.plots.structures import lay_out, set_house_style
+from polylib.plots.style import GUIDE, chart, panels
 
 Labels = tuple[str, str]  # of the x and y axes
 
@@ -117,4 +123,20 @@ def landscape(
         if bound is not None:
             panel.axvline(bound, **GUIDE)
         panel.legend(markerscale=1.5, handletextpad=0.1, fontsize=8)
+    return figure
+
+
+@chart
+def structure_grid(psmiles: Sequence[str], legends: Sequence[str]) -> Figure:
+    figure, axes = panels(len(psmiles), columns=5, size=(2.3, 1.9))
+    for panel, text, legend in zip(axes, psmiles, legends, strict=True):
+        unit, canvas = Chem.MolFromSmiles(text), rdMolDraw2D.MolDraw2DCairo(420, 240)
+        lay_out(unit)
+        set_house_style(canvas.drawOptions())
+        canvas.drawOptions().fixedBondLength = 60
+        rdMolDraw2D.PrepareAndDrawMolecule(canvas, unit)
+        canvas.FinishDrawing()
+        panel.imshow(imread(io.BytesIO(canvas.GetDrawingText())))
+        panel.set_title(legend, loc="center", fontsize=8.5, fontweight="normal")
+        panel.set_axis_off()
     return figure

@@ -8,29 +8,36 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import BaseLoader, ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from polylib import __version__
+from polylib.plots.naming import chance, counted, rounded
+from polylib.plots.structures import structure_svg
 
 
 def render(template: str, **values: Any) -> Markup:
-    """Fill a file of templates/. A page extends base.html, and may use the macros of parts.html."""
-    return Markup(_environment().get_template(template).render(version=__version__, **values))
+    """Fill a file of templates/. A page extends base.html, and may use the macros of *parts.html."""
+    return Markup(_own_environment().get_template(template).render(**values))
 
 
-@cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader("polylib.plots"),
+def environment(*loaders: BaseLoader) -> Environment:
+    """One with our filters, which finds a template through these loaders and then in templates/."""
+    made = Environment(
+        loader=ChoiceLoader([*loaders, PackageLoader("polylib.plots")]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(cell=_cell, rounded=_rounded, png_address=_png_address, png_width=_png_width)
-    environment.tests.update(numeric=pd.api.types.is_numeric_dtype)
-    return environment
+    made.globals.update(version=__version__)
+    made.filters.update(cell=_cell, rounded=rounded, chance=chance, counted=counted, drawn=structure_svg)
+    made.filters.update(png_address=_png_address, png_width=_png_width)
+    made.tests.update(numeric=pd.api.types.is_numeric_dtype)
+    return made
+
+
+_own_environment = cache(environment)
 
 
 def _cell(value: Any) -> str:
@@ -46,13 +53,6 @@ def _cell(value: Any) -> str:
     if isinstance(value, Integral) or abs(number) >= 1000 or (number.is_integer() and abs(number) >= 10):
         return f"{number:,.0f}"
     return f"{number:.3f}"
-
-
-def _rounded(value: float | None) -> str:
-    """Three digits, which is all that a prediction has."""
-    if value is None or pd.isna(value):
-        return ""
-    return f"{value:,.0f}" if 99.95 <= abs(value) < 1e7 else f"{value:#.3g}"
 
 
 def _png_address(png: bytes) -> str:

@@ -1,16 +1,17 @@
-"""The charts of a run's report. `labels` gives each column of the run its name with conditions and unit."""
+"""The charts of a run, as HTML with inline SVG. Each caption is made of what its chart has drawn."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.ticker import NullFormatter
+from markupsafe import Markup
+from numpy.typing import NDArray
 
 from polylib.magnitudes import LOG_AXIS_RATIO
-from polylib.plots.style import BLUE, GREEN, GREY, GUIDE, ORANGE, RED, SKY, chart, panels
+from polylib.plots.axes import Axis
+from polylib.plots.colours import GREEN, GREY, ORANGE, PURPLE, SKY
+from polylib.plots.page import render
 from polylib.properties.conditions import Condition
 from polylib.screening.eligibility import IN_DOMAIN, RULES, STABLE, UNKNOWN_VALUE
 from polylib.screening.recipe import Recipe
@@ -19,7 +20,7 @@ from polylib.screening.selection import FILTERED_OUT, OTHER_COMPOSITION
 # The colour of each standing, in the order of drawing. A rule without a colour of its own is grey.
 _COLOURS = {
     IN_DOMAIN.label: "#C3C9CF",
-    STABLE.label: "#CC79A7",
+    STABLE.label: PURPLE,
     FILTERED_OUT: GREY,
     "misses a bound": SKY,
     UNKNOWN_VALUE.label: ORANGE,
@@ -27,143 +28,156 @@ _COLOURS = {
     "nominated": GREEN,
 }
 _KINDS = {rule.label: GREY for rule in RULES if rule.label not in _COLOURS} | _COLOURS
-_NUMBERED = 3
-_MOST_TICKS = 5
+_OPACITIES = (0.5, 0.72, 0.95)  # from a cell with one polymer to the fullest
+_FEW_CELLS = 500
+_MOST_SETTINGS = 4  # named along a curve's axis
 
 
-@chart
+class Point(NamedTuple):
+    """One polymer on a landscape. `title` is its tooltip, and `label` is written beside it."""
+
+    x: float
+    y: float
+    title: str
+    href: str | None = None
+    label: str = ""
+
+
 def landscape(
     recipe: Recipe,
     labels: Mapping[str, str],
-    cells: Mapping[str, pd.DataFrame],
-    front: pd.DataFrame,
-    shortlist: pd.DataFrame,
-) -> Figure:
-    """The ranked column against each other one, or alone as a histogram."""
-    figure, axes = panels(len(cells), 2, (10.5, 5.2) if len(cells) == 1 else (5.6, 4.4))
-    for panel, (column, rows) in zip(axes, cells.items(), strict=True):
-        log_x, log_y = rows["log_x"].iloc[0], rows["log_y"].iloc[0] and column != recipe.rank
-        _log_axes(panel, log_x, log_y)
-        if column == recipe.rank:
-            _histogram(panel, rows)
-        else:
-            _cloud(panel, rows)
-            panel.set_ylabel(labels[recipe.rank])
-            # With a third objective, this is only a shadow of the front.
-            joined = recipe.objectives.keys() == {column, recipe.rank}
-            panel.plot(
-                front[column],
-                front[recipe.rank],
-                "o-" if joined else "o",
-                color=RED,
-                fillstyle="none",
-                linewidth=0.8,
-                markersize=5,
-            )
-            for place, (x, y) in enumerate(shortlist[[column, recipe.rank]].to_numpy()[:_NUMBERED], 1):
-                panel.annotate(
-                    f"#{place}",
-                    (x, y),
-                    (18 * place, 44 - 11 * place),
-                    textcoords="offset points",
-                    fontweight="bold",
-                    arrowprops={"arrowstyle": "-", "linewidth": 0.6},
-                )
-        panel.set_xlabel(labels[column])
-        for bound in recipe.bounds:
-            off_the_axis = bound.value <= 0 and (log_x if bound.column == column else log_y)
-            if bound.column in (column, recipe.rank) and not off_the_axis:
-                draw = panel.axvline if bound.column == column else panel.axhline
-                draw(bound.value, **GUIDE).set_color("black")
-    counts = rows.groupby("kind")["polymers"].sum()
-    keys = [
-        Line2D([], [], marker="o", linestyle="", color=colour, label=f"{kind} ({counts[kind]:,})")
-        for kind, colour in reversed(_KINDS.items())
-        if kind in counts
+    column: str,
+    cells: pd.DataFrame,
+    points: Sequence[Point] = (),
+    front: pd.DataFrame | None = None,
+) -> Markup:
+    """The ranked column against another, or against itself as a histogram.
+
+    Args:
+        recipe: Its bounds on the two columns are dashed.
+        labels: Each column's name with its conditions and unit.
+        column: Along the horizontal axis.
+        cells: The result of `landscape_query`.
+        points: Polymers to mark on top of the cells. A histogram has none.
+        front: The Pareto front, with both columns.
+    """
+    if cells.empty:
+        return Markup()
+    limits = {own: [one.value for one in recipe.bounds if one.column == own] for own in (column, recipe.rank)}
+    log_x, log_y = bool(cells["log_x"].iloc[0]), bool(cells["log_y"].iloc[0])
+    marks: dict[str, Any] = {"bars": [], "dots": [], "front": "", "points": [], "levels": []}
+    if column == recipe.rank:
+        x, y, marks["bars"] = _histogram(cells, labels[column], log_x, limits[column])
+    else:
+        points = [point for point in points if pd.notna(point.x) and pd.notna(point.y)]
+        across = np.concatenate([cells["x"], limits[column], [point.x for point in points]])
+        up = np.concatenate([cells["y"], limits[recipe.rank], [point.y for point in points]])
+        x, y = Axis.over(labels[column], across, log_x), Axis.over(labels[recipe.rank], up, log_y, True)
+        marks["dots"], marks["levels"] = _cloud(cells, x, y), _finite(y.place(limits[recipe.rank]))
+        places = x.place([point.x for point in points]), y.place([point.y for point in points])
+        marks["points"] = list(zip(*places, points, strict=True))
+        if front is not None:
+            marks["front"] = _dots(x.place(front[column]), y.place(front[recipe.rank]))
+    counts = cells.groupby("kind")["polymers"].sum()
+    return render(
+        "landscape.html",
+        x=x,
+        y=y,
+        uprights=_finite(x.place(limits[column])),
+        key=[(kind, colour, counts[kind]) for kind, colour in reversed(_KINDS.items()) if kind in counts],
+        dot_size=8 if len(cells) < _FEW_CELLS else 5,
+        merged=cells["polymers"].max() > 1,
+        **marks,
+    )
+
+
+def _cloud(cells: pd.DataFrame, x: Axis, y: Axis) -> list[tuple[str, float, str]]:
+    """The colour, opacity and path of each layer of dots."""
+    polymers, kinds = cells["polymers"].to_numpy(float), cells["kind"].to_numpy(object)
+    depths = np.rint((len(_OPACITIES) - 1) * np.log(polymers) / np.log(max(polymers.max(), 2)))
+    across, up = x.place(cells["x"]), y.place(cells["y"])
+    return [
+        (colour, opacity if len(cells) >= _FEW_CELLS else max(opacity, 0.8), _dots(across[own], up[own]))
+        for kind, colour in _KINDS.items()
+        for depth, opacity in enumerate(_OPACITIES)
+        if (own := (kinds == kind) & (depths == depth)).any()
     ]
-    if column != recipe.rank and len(front):
-        keys.append(
-            Line2D([], [], marker="o", color=RED, fillstyle="none", linewidth=0.8, label="Pareto front")
-        )
-    figure.legend(handles=keys, loc="outside upper center", ncols=len(keys) if len(keys) < 6 else 4)
-    return figure
 
 
-def _log_axes(panel: Axes, x: bool, y: bool) -> None:
-    """The house style parses no mathematics, which a log axis's own labels are written in."""
-    for wanted, set_scale, axis in ((x, panel.set_xscale, panel.xaxis), (y, panel.set_yscale, panel.yaxis)):
-        if wanted:
-            set_scale("log")
-            axis.set_major_formatter("{x:g}")
-            axis.set_minor_formatter(NullFormatter())
-
-
-def _cloud(panel: Axes, cells: pd.DataFrame) -> None:
-    fullest = np.log(cells["polymers"].max() + 1)
-    for kind, colour in _KINDS.items():
-        if len(rows := cells[cells["kind"] == kind]):
-            depth = 0.35 + 0.6 * np.log(rows["polymers"].to_numpy() + 1) / fullest
-            size = 30 if len(cells) < 500 else 11
-            panel.scatter(rows["x"], rows["y"], s=size, color=colour, alpha=depth, linewidths=0)
-
-
-def _histogram(panel: Axes, cells: pd.DataFrame) -> None:
+def _histogram(
+    cells: pd.DataFrame, label: str, logarithmic: bool, limits: Sequence[float]
+) -> tuple[Axis, Axis, list[tuple[str, str]]]:
+    """The axes, and the colour and path of each layer of bars."""
     counts = cells.pivot_table("polymers", "cell", "kind", "sum", fill_value=0)
     edges = cells["x0"].iloc[0] + cells["dx"].iloc[0] * (counts.index.to_numpy(float) + np.array([[0], [1]]))
-    left, right = 10**edges if cells["log_x"].iloc[0] else edges
-    below = np.zeros(len(counts))
+    edges = 10**edges if logarithmic else edges
+    x = Axis.over(label, np.append(edges, limits), logarithmic)
+    y = Axis("Polymers", 0, max(1.05 * counts.sum(axis=1).max(), 5), upwards=True)
+    below, layers = np.zeros(len(counts)), []
     for kind, colour in reversed(_KINDS.items()):
         if kind in counts:
-            panel.bar(left, counts[kind], right - left, below, align="edge", color=colour)
-            below = below + counts[kind].to_numpy()
-    panel.set_ylabel("polymers")
+            above = below + counts[kind].to_numpy()
+            boxes = zip(*x.place(edges), y.place(below), y.place(above), strict=True)
+            layers.append(
+                (colour, "".join(f"M{a:g} {c:g}H{b:g}V{d:g}H{a:g}z" for a, b, c, d in boxes if c != d))
+            )
+            below = above
+    return x, y, layers
 
 
-@chart
-def sweep(thresholds: Sequence[str], nominated: pd.Series, confident: pd.Series) -> Figure:
-    figure, (panel,) = panels(1, size=(5.2, 0.9 + 0.4 * min(len(thresholds), 20)))
-    places = np.arange(len(thresholds))
-    panel.barh(places, nominated, color=SKY, label="by predicted value")
-    panel.barh(places, confident, color=BLUE, label="sure at 95%")
-    panel.set_yticks(places, thresholds)
-    panel.invert_yaxis()
-    panel.set(xlabel="nominations", xlim=(0, max(nominated.max() * 1.05, 1)))
-    figure.legend(loc="outside upper center", ncols=2)
-    return figure
-
-
-@chart
-def curves(table: pd.DataFrame, label: str, condition: Condition) -> Figure:
-    """A panel for each polymer, with its 95% intervals along one condition."""
-    figure, axes = panels(table["rank"].nunique(), 3, (3.7, 2.4))
+def curves(table: pd.DataFrame, label: str, condition: Condition, subject: str) -> Markup:
+    """A panel for each ``rank``, from its ``value``, ``lower`` and ``upper`` at each ``setting``."""
     bottom, top = table["lower"].min(), table["upper"].max()
-    log_y = bottom > 0 and top >= LOG_AXIS_RATIO * bottom
-    for panel, (rank, rows) in zip(axes, table.groupby("rank"), strict=True):
-        if condition.categories:
-            panel.vlines(rows["setting"], rows["lower"], rows["upper"], color=SKY, linewidth=6, alpha=0.5)
-            panel.plot(rows["setting"], rows["value"], "o", color=BLUE)
-            panel.margins(x=0.2)
-        else:
-            _band(panel, rows, condition)
-        panel.set(title=f"#{rank}", xlabel=condition.name, ylabel=label)
-        _log_axes(panel, False, log_y)
-        panel.set_ylim((bottom / 2, top * 2) if log_y else (min(bottom * 1.05, 0), max(top * 1.05, 0)))
-    return figure
-
-
-def _band(panel: Axes, rows: pd.DataFrame, condition: Condition) -> None:
-    """The ground is grey beyond the measured range."""
-    settings, (least_measured, most_measured) = rows["setting"], condition.measured
-    panel.fill_between(settings, rows["lower"], rows["upper"], color=SKY, alpha=0.3, linewidth=0)
-    panel.plot(settings, rows["value"], "o-", color=BLUE, markersize=3)
-    low, high = settings.min(), settings.max()
-    for start, stop in ((low, min(least_measured, high)), (max(most_measured, low), high)):
-        if start < stop:
-            panel.axvspan(start, stop, color=GREY, alpha=0.12, linewidth=0)
-    _log_axes(panel, condition.logarithmic, False)
-    if condition.logarithmic and high >= 100 * low:
-        panel.locator_params(axis="x", numticks=5)
+    y = Axis.over(label, [bottom, top], bottom > 0 and top >= LOG_AXIS_RATIO * bottom, upwards=True)
+    settings = table["setting"].drop_duplicates().tolist()
+    unmeasured = []
+    if condition.categories:
+        x = Axis(condition.name, -0.5, len(settings) - 0.5)
+        ticks = x.ticks(lambda place: settings[int(place)], range(len(settings)))
+        table = table.assign(setting=table["setting"].map(settings.index))
     else:
-        # The user's own settings are round in the unit that is shown, which need not be the stored one.
-        panel.set_xticks(settings.iloc[:: -(-len(settings) // _MOST_TICKS)])
-    panel.xaxis.set_major_formatter(lambda setting, _: condition.words(setting).removeprefix(condition.name))
+        x = Axis.over(condition.name, settings, condition.logarithmic)
+        ticks = _settings_named(x, sorted(settings), condition)
+        (start, stop), (least, most) = x.place([min(settings), max(settings)]), x.place(condition.measured)
+        spans = ((start, min(least, stop)), (max(most, start), stop))
+        unmeasured = [(left, right) for left, right in spans if left < right]
+    panels = []
+    for rank, rows in table.groupby("rank"):
+        across = x.place(rows["setting"])
+        value, lower, upper = (y.place(rows[end]) for end in ("value", "lower", "upper"))
+        if condition.categories:
+            band = "".join(
+                f"M{a - 2:g} {b:g}h4V{c:g}h-4z" for a, b, c in zip(across, lower, upper, strict=True)
+            )
+        else:
+            band = _line(np.append(across, across[::-1]), np.append(lower, upper[::-1]))
+        line = "" if condition.categories else _line(across, value)
+        panels.append({"rank": rank, "band": band, "line": line, "dots": _dots(across, value)})
+    return render("curves.html", x=x, y=y, ticks=ticks, panels=panels, unmeasured=unmeasured, subject=subject)
+
+
+def _settings_named(x: Axis, settings: Sequence[float], condition: Condition) -> list[tuple[float, str]]:
+    """The user's own settings are round in the unit that is shown, which need not be the stored one."""
+    ticks: list[tuple[float, str]] = []
+    for tick in x.ticks(lambda setting: condition.words(setting).removeprefix(condition.name), settings):
+        if not ticks or tick[0] - ticks[-1][0] >= 100 / (_MOST_SETTINGS + 0.5):
+            ticks.append(tick)
+    return ticks
+
+
+def _finite(places: NDArray[np.float64]) -> list[float]:
+    return places[np.isfinite(places)].tolist()
+
+
+def _pairs(across: NDArray[np.float64], up: NDArray[np.float64]) -> list[str]:
+    shown = np.isfinite(across + up)
+    return [f"{x:g} {y:g}" for x, y in zip(across[shown].tolist(), up[shown].tolist(), strict=True)]
+
+
+def _dots(across: NDArray[np.float64], up: NDArray[np.float64]) -> str:
+    """A path whose round caps are the dots, which stay round however the chart is stretched."""
+    return "".join(f"M{pair}h.01" for pair in dict.fromkeys(_pairs(across, up)))
+
+
+def _line(across: NDArray[np.float64], up: NDArray[np.float64]) -> str:
+    return "M" + "L".join(_pairs(across, up))

@@ -4,7 +4,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
 
-from polylib.plots.style import BLUE, GREY, ORANGE, chart, panels
+from polylib.plots.colours import BLUE, GREY, ORANGE
+from polylib.plots.style import chart, panels
 from polylib.properties.conditions import in_hertz
 
 _LONGEST_TITLE = 30

@@ -1,13 +1,16 @@
 """Why a run nominated nothing, and what to try."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from typing import Any
 
+import pyarrow as pa
+
 from polylib.models.card import Card
+from polylib.plots.naming import Names, counted, listing
 from polylib.quoting import quoted
-from polylib.screening.eligibility import IN_DOMAIN, Rule, passes_all_sql
+from polylib.screening.eligibility import IN_DOMAIN, STABLE, UNKNOWN_VALUE, Rule, passes_all_sql
 from polylib.screening.recipe import Bound, Recipe
 from polylib.screening.selection import compared_column, eligible, holds, meets, ranks_derived
 from polylib.screening.series import count_of
@@ -15,22 +18,38 @@ from polylib.storage.runs import Run
 from polylib.storage.sql.queries import query
 from polylib.storage.store import Store
 
+_UNLIKE = "outside the models’ domain, where predictions cannot be trusted"
+_STATES = {  # of one polymer that fails a rule, and of several
+    UNKNOWN_VALUE: ("is already in the training data", "are already in the training data"),
+    IN_DOMAIN: (f"lies {_UNLIKE}", f"lie {_UNLIKE}"),
+    STABLE: ("has an unstable link", "have an unstable link"),
+}
+
 
 @dataclass(frozen=True)
 class Diagnosis:
+    summary: str  # the main cause
     causes: list[str]  # whole sentences, as are the remedies
     remedies: list[str]
 
 
-def diagnose(store: Store, run: Run, cards: Mapping[str, Card]) -> Diagnosis:
+def diagnose(store: Store, run: Run, cards: Mapping[str, Card], names: Names | None = None) -> Diagnosis:
+    """With `names`, the properties are called by their words and not by their columns."""
+    return diagnose_with(lambda sql: query(store, sql, run.run_id), run, cards, names)
+
+
+def diagnose_with(
+    ask: Callable[[str], pa.Table], run: Run, cards: Mapping[str, Card], names: Names | None = None
+) -> Diagnosis:
+    """`ask` answers a query of ``candidates``, wherever they are held."""
     recipe, total = run.recipe, run.counts["polymers"]
-    (found,) = query(store, _counts_query(recipe, count_of(run.has_copolymers)), run.run_id).to_pylist()
+    (found,) = ask(_counts_query(recipe, count_of(run.has_copolymers))).to_pylist()
     units = {quantity.column: cards[quantity.property].unit for quantity in recipe.quantities}
     lazy = {fact.column for fact in recipe.lazy_facts}
     causes, remedies = [], []
     for place, bound in enumerate(_requirements(recipe)):
         own, unit = found[f"requirement {place}"], units.get(bound.column, "")
-        words = recipe.requirement(bound, unit=unit)
+        words = names.requirement(bound) if names else recipe.requirement(bound, unit=unit)
         if bound.column in lazy:
             causes.append(f"{words}: {own['alone']:,} of the {own['valued']:,} for which it could matter.")
         else:
@@ -55,7 +74,36 @@ def diagnose(store: Store, run: Run, cards: Mapping[str, Card]) -> Diagnosis:
             f"{run.counts[rule.name]:,} {rule.label}" for rule in recipe.rules if run.counts[rule.name]
         ]
         causes.append(f"No candidate is eligible, whatever its values ({', '.join(failing)}).")
-    return Diagnosis(causes, remedies or ["No one change is enough. Loosen several, or screen another pool."])
+    return Diagnosis(
+        _summary(names or Names(recipe, cards), total, found),
+        causes,
+        remedies or ["No one change is enough. Loosen several, or screen another pool."],
+    )
+
+
+def _summary(names: Names, total: int, found: Mapping[str, Any]) -> str:
+    """Whether the requirements leave nothing, or the rules of eligibility take all that they leave."""
+    recipe, polymers = names.recipe, f"the {counted(total, 'polymer')}"
+    requirements = _requirements(recipe)
+    wanted = names.requirements(requirements)
+    if found["meets"]:
+        states = listing(
+            [f"{count:,} {_STATES[rule][count > 1]}" for rule in recipe.rules if (count := found[rule.name])]
+        )
+        if not wanted:
+            return f"Of {polymers}, {states}."
+        meeting = "1 meets" if found["meets"] == 1 else f"{found['meets']:,} meet"
+        return f"Of {polymers}, {meeting} {wanted}. But of those, {states}."
+    if not requirements:
+        return f"None of {polymers} has a value of {names.words[recipe.rank]}."
+    lazy = {fact.column for fact in recipe.lazy_facts}
+    unmet = [
+        names.requirement(bound)
+        for place, bound in enumerate(requirements)
+        if not found[f"requirement {place}"]["alone"] and bound.column not in lazy
+    ]
+    missed = ", and none meets ".join(unmet) or wanted + " at once" * (len(requirements) > 1)
+    return f"None of {polymers} meets {missed}{', over its whole 95% interval' * recipe.confident}."
 
 
 def _requirements(recipe: Recipe) -> tuple[Bound, ...]:

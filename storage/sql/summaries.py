@@ -1,9 +1,11 @@
 """What a report says of a run. Each table is one query of the public views, small for a pool of any size."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from polylib.magnitudes import LOG_AXIS_RATIO
 from polylib.models.card import Card
+from polylib.plots import funnel
+from polylib.plots.shortlist import ROWS_OF_POLYMER
 from polylib.properties.conditions import Condition, Point
 from polylib.screening.eligibility import passes_all_sql
 from polylib.screening.objections import best_worth_measuring_query
@@ -21,12 +23,11 @@ from polylib.screening.selection import (
 from polylib.screening.series import RANGE_COLUMNS
 from polylib.storage.runs import Run
 from polylib.storage.sql.database import name, text
-from polylib.storage.sql.shortlists import with_inputs
 from polylib.storage.sql.views import NOT_IN_FORMAT_1
-from polylib.storage.store import Store
 
 _SHORTLIST, _NEAR_MISSES, _CURVES, _REASONS, _FRONT = 100, 20, 6, 20, 2_000
 _WORTH_MEASURING = 10  # with known kinds of atom and bond, and as many without
+_REJECTS, _OWN_ROWS = 100, 12  # of each reason, and of each listed polymer
 _CELLS, _BARS = 160, 60  # along an axis of a landscape, and of a histogram
 
 
@@ -34,32 +35,29 @@ def cards_query(run: Run) -> str:
     return f"SELECT card FROM models WHERE model_id IN ({', '.join(map(text, run.models.values()))})"
 
 
-def summary_queries(store: Store, run: Run, cards: Mapping[str, Card]) -> dict[str, str]:
+def summary_queries(run: Run, cards: Mapping[str, Card]) -> dict[str, str]:
     """By table. Among them are ``landscape COLUMN`` and ``curves COLUMN CONDITION``."""
     recipe = run.recipe
     others = [estimate.column for estimate in recipe.shown if estimate.column != recipe.rank]
     figures = ", ".join(name(estimate.column) for estimate in recipe.shown)
     queries = {
-        "funnel": _funnel(run),
+        "funnel": funnel_query(run),
         "objections": "SELECT * EXCLUDE (run_id) FROM objections",
-        "worth_measuring": with_inputs(
-            store, run, best_worth_measuring_query(recipe, _WORTH_MEASURING, run.has_copolymers)
-        ),
+        "worth_measuring": best_worth_measuring_query(recipe, _WORTH_MEASURING, run.has_copolymers),
         "unstable": unstable_links_query(recipe),
-        "shortlist": with_inputs(store, run, _shortlist(run)),
+        "shortlist": _shortlist(run),
         "front": f"SELECT {figures}\nFROM candidates WHERE pareto ORDER BY {ranking(recipe)} LIMIT {_FRONT}",
         "known": known_leaders_query(recipe, run.has_copolymers),
         "sweep": "SELECT * EXCLUDE (run_id) FROM thresholds",
         "rejects": (
             'SELECT left(reason, 200) AS reason, count(*) AS "rows",\n'
-            '  arg_min(file || \', row \' || "row", (file, "row")) AS first,\n'
-            '  arg_min(left(input, 60), (file, "row")) AS its_input\n'
+            f'  min({{file: file, "row": "row", input: left(input, 80)}}, {_REJECTS}) AS first\n'
             f'FROM rejects GROUP BY 1 ORDER BY "rows" DESC, reason LIMIT {_REASONS}'
         ),
         "models": cards_query(run),
     }
     for column in others or [recipe.rank]:
-        queries[f"landscape {column}"] = _landscape(recipe, column)
+        queries[f"landscape {column}"] = landscape_query(recipe, column)
     for known in recipe.properties:
         card, first = cards[known], next(own for own in recipe.quantities if own.property == known)
         for condition in card.conditions:
@@ -69,12 +67,23 @@ def summary_queries(store: Store, run: Run, cards: Mapping[str, Card]) -> dict[s
     return queries
 
 
-def _funnel(run: Run) -> str:
+def inputs_query(polymer_ids: Iterable[str]) -> str:
+    """The user's first rows of each of these polymers, with all their columns."""
+    return (
+        f"SELECT * EXCLUDE (run_id), count(*) OVER (PARTITION BY polymer_id) AS {name(ROWS_OF_POLYMER)}\n"
+        f"FROM inputs WHERE polymer_id IN ({', '.join(map(text, polymer_ids)) or 'NULL'})\n"
+        f'QUALIFY row_number() OVER (PARTITION BY polymer_id ORDER BY file, "row") <= {_OWN_ROWS}\n'
+        'ORDER BY file, "row"'
+    )
+
+
+def funnel_query(run: Run) -> str:
+    """One row, with a count for each step from the rows to the nominations."""
     recipe = run.recipe
     stages = {
-        "Rows read": f'(SELECT "rows" FROM runs WHERE run_id = {text(run.run_id)})',
-        "Linear polymers": f'(SELECT "rows" - rejected FROM runs WHERE run_id = {text(run.run_id)})',
-        "Distinct polymers": "count(*)",
+        funnel.ROWS: f'(SELECT "rows" FROM runs WHERE run_id = {text(run.run_id)})',
+        funnel.LINEAR: f'(SELECT "rows" - rejected FROM runs WHERE run_id = {text(run.run_id)})',
+        funnel.DISTINCT: "count(*)",
     }
     for passed, rule in enumerate(recipe.rules, 1):
         stages[rule.stage] = f"count(*) FILTER ({passes_all_sql(recipe.rules[:passed])})"
@@ -86,10 +95,10 @@ def _funnel(run: Run) -> str:
         stage = f"Filter {passed}: {recipe.requirement(bound)}"  # numbered, since SQL's names ignore case
         stages[stage] = f"count(*) FILTER ({tests})"
     if run.has_copolymers:
-        stages["Meet the bounds, in any composition"] = f"count(*) FILTER (meets AND {eligible(recipe)})"
-    stages["Nominated"] = "count(*) FILTER (nominated)"
+        stages[funnel.ANY_COMPOSITION] = f"count(*) FILTER (meets AND {eligible(recipe)})"
+    stages[funnel.NOMINATED] = "count(*) FILTER (nominated)"
     if recipe.bounds and not recipe.confident:
-        stages["Sure at 95%"] = f"count(*) FILTER (nominated AND {meets(recipe, True)})"
+        stages[funnel.SURE] = f"count(*) FILTER (nominated AND {meets(recipe, True)})"
     counts = ",\n".join(f"  {count} AS {name(stage)}" for stage, count in stages.items())
     return f"SELECT\n{counts}\nFROM candidates"
 
@@ -110,7 +119,7 @@ def _shortlist(run: Run) -> str:
     )
 
 
-def _landscape(recipe: Recipe, column: str) -> str:
+def landscape_query(recipe: Recipe, column: str) -> str:
     """Candidates gathered in the cells of a grid. Against itself, the ranked column gives a histogram.
 
     Along an axis that spans decades, the cells (and so `x0` and `dx`) are in log10.

@@ -1,13 +1,11 @@
-import io
 import json
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from matplotlib.image import imread
-from rdkit import Chem
 from synthetic import labels_of
 
 import polylib
@@ -19,7 +17,7 @@ from polylib.models.card import Provenance
 from polylib.models.model import Model
 from polylib.models.options import ModelOptions
 from polylib.models.training import train
-from polylib.plots.explanation import effects_png
+from polylib.plots.explanation import effects_drawing
 from polylib.storage.labels import save_labels
 from polylib.storage.models import save_model
 from polylib.storage.store import Store
@@ -100,8 +98,9 @@ def test_properties_that_are_explained_together_are_as_each_alone():
 def test_the_drawing_is_warm_for_a_rise_and_cold_for_a_fall():
     for effect in (1, -1):
         groups = pd.DataFrame({"atoms": [[2]], "effect": [effect]})
-        pixels = imread(io.BytesIO(effects_png(Chem.MolFromSmiles("*CO*"), groups)))
-        assert np.sign((pixels[..., 0] - pixels[..., 2]).sum()) == effect
+        tint = re.search(r"<ellipse [^>]*fill:#(\w{6})", effects_drawing("*CO*", groups).svg)[1]
+        red, _, blue = bytes.fromhex(tint)
+        assert np.sign(red - blue) == effect
 
 
 @pytest.mark.parametrize("players", [0, 4, 12])

@@ -100,12 +100,12 @@ def test_the_report_and_the_summary_show_the_digits(extreme, tmp_path):
     for name in ("tiny", "huge", "wide"):
         assert f"<b>{best[name]:#.3g}</b>" in page
         assert f"{best[name]:.4g} ({best[name + '_lower']:.4g} to " in text
-    assert f">{best['huge']:.3g}</td>" in page
+    assert f">{best['huge']:#.3g}</td>" in page
 
 
 def test_only_a_quantity_that_spans_decades_gets_a_log_axis(extreme):
     store = Store(extreme.store)
-    queries = summary_queries(store, extreme.run, extreme.run.cards(store))
+    queries = summary_queries(extreme.run, extreme.run.cards(store))
     for name in ("tiny", "wide"):
         cells = polylib.sql(queries[f"landscape {name}"], store=extreme.store)
         assert (set(cells["log_x"]), set(cells["log_y"])) == ({name == "wide"}, {False})

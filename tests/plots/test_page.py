@@ -1,13 +1,9 @@
-import io
-
 import numpy as np
 import pandas as pd
 import pytest
-from matplotlib.image import imread
 
 from polylib.errors import PolyscreenError
 from polylib.plots import charts
-from polylib.plots.structures import structure_png
 from polylib.studies.fits import Fits
 from polylib.studies.study import Analysis, Figure, Findings, Study, Table
 
@@ -52,12 +48,3 @@ def test_the_page_shows_text_as_text_and_published_figures_beside_ours():
 def test_an_unknown_analysis_is_refused_with_the_choices():
     with pytest.raises(PolyscreenError, match="first, second"):
         STUDY.select(["third"])
-
-
-def test_a_structure_is_drawn_in_element_colours():
-    def reddest(unit):
-        pixels = imread(io.BytesIO(structure_png(unit)))
-        return (pixels[..., 0] - pixels[..., 1]).max()
-
-    assert reddest("*CC(=O)O*") > 0.9
-    assert reddest("*CC*") == 0

@@ -1,10 +1,12 @@
-for (const button of document.querySelectorAll("#shortlist th button")) {
-  button.addEventListener("click", () => {
-    const heading = button.parentElement, body = heading.closest("table").tBodies[0];
-    const sign = heading.ariaSort === "descending" ? 1 : -1;
-    const key = row => Number(row.cells[heading.cellIndex].dataset.key);
-    for (const other of heading.parentElement.cells) other.ariaSort = null;
-    heading.ariaSort = sign > 0 ? "ascending" : "descending";
-    body.append(...[...body.rows].sort((first, second) => sign * (key(first) - key(second))));
-  });
-}
+const order = document.querySelector("#order");
+order?.addEventListener("change", () => {
+  const [place, sign] = order.value.split(" ").map(Number);
+  const [first, others] = document.querySelectorAll("#shortlist .candidates");
+  const key = entry => {
+    const value = sign * (place < 0 ? entry.dataset.rank : entry.querySelectorAll("dd")[place].dataset.key);
+    return Number.isNaN(value) ? Number.MAX_VALUE : value;
+  };
+  const entries = [...document.querySelectorAll("#shortlist .candidate")].sort((one, other) => key(one) - key(other));
+  first.append(...entries.splice(0, first.children.length));
+  others?.append(...entries);
+});

@@ -6,7 +6,6 @@ import pandas as pd
 from polylib.identity.polymers import identify
 from polylib.patterns.stability import instabilities
 from polylib.plots import charts
-from polylib.plots.structures import structure_grid
 from polylib.studies.fits import Fits
 from polylib.studies.four_block.data import FourBlock, published
 from polylib.studies.four_block.pool import predicted_pool, unseen_molecules
@@ -141,4 +140,4 @@ def _drawings(name: str, caption: str, nominated: pd.DataFrame) -> list[Figure]:
         + ("" if pd.isna(row.unstable_links) else ", unstable")
         for row in head.itertuples()
     ]
-    return [Figure(name, caption, structure_grid(list(head.psmiles), legends))] if len(head) else []
+    return [Figure(name, caption, charts.structure_grid(list(head.psmiles), legends))] if len(head) else []
