@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
-from jinja2 import ChoiceLoader, Environment, PackageLoader
+from jinja2 import Environment, PackageLoader
 
 from polylib import __version__
-from polylib.plots.page import _environment
+from polylib.plots.page import environment
 from polylib.storage.store import Store
 
 
@@ -26,5 +26,4 @@ def page(template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
 
 @cache
 def _templates() -> Environment:
-    loaders = [PackageLoader("polylib.workbench"), PackageLoader("polylib.plots")]
-    return _environment().overlay(loader=ChoiceLoader(loaders))
+    return environment(PackageLoader("polylib.workbench"))
