@@ -23,7 +23,8 @@ from polylib.storage.pool_columns import numeric_column
 from polylib.storage.reading.tables import Source, Table, open_table
 from polylib.storage.runs import Run
 from polylib.storage.store import Store
-from polylib.tasks.engine.start import engine
+from polylib.tasks.engine.handover import on_engine
+from polylib.tasks.engine.start import engine_for
 from polylib.tasks.request import Plan, PoolTables
 
 if TYPE_CHECKING:
@@ -97,8 +98,8 @@ def screen(
     Example:
         >>> polylib.screen(["*CC*", "*CC(*)c1ccccc1"], "high-k-wide-gap").nominations
     """
-    with screening(pools, recipe, library, column, encoding, reaction, store, workers, scheduler) as screened:
-        return screened
+    with screening(pools, recipe, library, column, encoding, reaction, store, workers, scheduler) as result:
+        return result
 
 
 @contextmanager
@@ -121,10 +122,19 @@ def screening(
         raise PolyscreenError("Give either a pool or --library, and not both.")
     opened = _open(sources, column, encoding, reaction) if sources else [_library(library or "blocks")]
     tables, plan = PoolTables(opened, encoding), plan_screen(recipe, Store(store), opened)
-    with engine(workers, scheduler):
-        from polylib.flows.screen import screen_flow
+    with engine_for(plan.store, workers, scheduler):
+        yield screened(plan, tables)
 
-        yield Screened(plan.store, screen_flow(plan, tables))
+
+def screened(plan: Plan, tables: PoolTables) -> Screened:
+    """Call within `engine_for`."""
+    return Screened(plan.store, on_engine(_screen, plan, tables))
+
+
+def _screen(plan: Plan, tables: PoolTables) -> Run:
+    from polylib.flows.screen import screen_flow
+
+    return screen_flow(plan, tables)
 
 
 def plan_screen(

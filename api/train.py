@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -12,14 +12,23 @@ from polylib.api.arguments import Names, StoreLocation
 from polylib.api.properties import keep_model
 from polylib.api.targets import Target, TrainingRequest, read_labels, read_targets
 from polylib.models.card import Card
+from polylib.models.forecast import HeldOut
 from polylib.models.labels import Labelled
 from polylib.models.model import Model
+from polylib.models.options import ModelOptions
 from polylib.models.scores import lack_of_skill, summarize
 from polylib.storage.reading.tables import Source
 from polylib.storage.store import Store
-from polylib.tasks.engine.start import engine
+from polylib.tasks.engine.handover import on_engine
+from polylib.tasks.engine.start import engine, engine_for
 
 log = logging.getLogger(__name__)
+
+
+class Learned(NamedTuple):
+    card: Card
+    labelled: Labelled
+    held_out: list[HeldOut]
 
 
 def train(
@@ -73,14 +82,23 @@ def train(
         >>> polylib.train("lab.csv", "Dk", minimum=1, falls_with="frequency", source="lab")
     """
     request = TrainingRequest.of({"data": data, "target": target, "name": name, **options})
-    store = Store(store)
+    return accuracy_table([learned.card for learned in learn(request, Store(store), workers, scheduler)])
+
+
+def learn(
+    request: TrainingRequest, store: Store, workers: int | None = None, scheduler: str | None = None
+) -> list[Learned]:
+    """As `train`, but it gives each model's labels and their held-out predictions too."""
     targets = read_targets(request, request.lender(store))
     store.create()
-    models = fit_targets(targets, workers, scheduler)
-    for model, (_, labelled, _) in zip(models, targets, strict=True):
-        keep_model(store, model, labelled, data)
+    with engine_for(store, workers, scheduler):
+        fitted = on_engine(_train, targets)
+    learned = []
+    for (model, held_out), (_, labelled, _) in zip(fitted, targets, strict=True):
+        keep_model(store, model, labelled, request.data)
         _warn_without_skill(model.card.name, model.card.accuracy, labelled)
-    return accuracy_table([model.card for model in models])
+        learned.append(Learned(model.card, labelled, held_out))
+    return learned
 
 
 def accuracy_table(cards: Sequence[Card]) -> pd.DataFrame:
@@ -125,10 +143,8 @@ def evaluate(
     request = TrainingRequest.of({"data": data, "target": target, **options})
     targets, model_options = request.targets, request.model_options
     labels = read_labels(request, request.open(), request.lender(Store(store)))
-    with engine(workers, scheduler):
-        from polylib.flows.train import evaluate_flow
-
-        results = evaluate_flow(targets, labels, model_options, folds, split)
+    with engine_for(Store(store), workers, scheduler):
+        results = on_engine(_evaluate, targets, labels, model_options, folds, split)
     rows = [
         {
             "target": heading,
@@ -158,6 +174,18 @@ def _warn_without_skill(name: str, accuracy: Mapping[str, Any], labelled: Labell
 
 def fit_targets(targets: Sequence[Target], workers: int | None, scheduler: str | None) -> list[Model]:
     with engine(workers, scheduler):
-        from polylib.flows.train import train_flow
+        return [model for model, _ in _train(targets)]
 
-        return train_flow(targets)
+
+def _train(targets: Sequence[Target]) -> list[tuple[Model, list[HeldOut]]]:
+    from polylib.flows.train import train_flow
+
+    return train_flow(targets)
+
+
+def _evaluate(
+    names: Sequence[str], labels: Sequence[Labelled], options: ModelOptions, folds: int, split: str
+) -> list[list[HeldOut]]:
+    from polylib.flows.train import evaluate_flow
+
+    return evaluate_flow(names, labels, options, folds, split)

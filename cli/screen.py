@@ -134,12 +134,12 @@ def _on_workers(
     The table and an export ask for the same routes, so each answer is remembered.
     """
     from polylib.reporting import progress
-    from polylib.tasks.engine.spreading import over_dask
+    from polylib.tasks.engine.handover import spread_on_engine
 
     jobs, answers = list(jobs), _ANSWERS.setdefault((function, shared), {})
     new = [job for job in jobs if job not in answers]
     with progress(lambda *_: None):  # a bar would land in the middle of the table
-        answers.update(zip(new, over_dask("Finding routes")(function, new, shared), strict=True))
+        answers.update(zip(new, spread_on_engine("Finding routes")(function, new, shared), strict=True))
     return [answers[job] for job in jobs]
 
 

@@ -13,8 +13,10 @@ from polylib.tasks.train import featurize_labels, fit_model, validate
 
 
 @private_flow("train", lambda targets: f"train {', '.join(provenance.name for provenance, _, _ in targets)}")
-def train_flow(targets: Sequence[tuple[Provenance, Labelled, ModelOptions]]) -> list[Model]:
-    """Train a model for each target."""
+def train_flow(
+    targets: Sequence[tuple[Provenance, Labelled, ModelOptions]],
+) -> list[tuple[Model, list[HeldOut]]]:
+    """Train a model for each target, with the held-out predictions that gave its accuracy."""
     check_workers()
     models = []
     for provenance, labelled, options in targets:

@@ -20,11 +20,13 @@ def featurize_labels(name: str, labelled: Labelled, options: ModelOptions) -> Sa
 
 
 @stage("fit {provenance.name}")
-def fit_model(provenance: Provenance, labelled: Labelled, sample: Sample, options: ModelOptions) -> Model:
+def fit_model(
+    provenance: Provenance, labelled: Labelled, sample: Sample, options: ModelOptions
+) -> tuple[Model, list[HeldOut]]:
     trained = train(sample, options, over_dask(f"Fitting {provenance.name}"))
     model = Model.assemble(provenance, labelled, options, trained)
     run_log.info(f"Fitted {provenance.name} by {model.card.estimator}, as the model {model.card.model_id}.")
-    return model
+    return model, trained.held_out
 
 
 @stage("validate {name}")

@@ -1,6 +1,5 @@
 """Serve the workbench on loopback, with the engine kept warm."""
 
-import logging
 import os
 import secrets
 import socket
@@ -15,7 +14,6 @@ from polylib.storage.store import Store
 from polylib.tasks.engine.start import engine
 from polylib.workbench.guards import LOOPBACK
 
-_log = logging.getLogger(__name__)
 _LAST_ANSWERS = 2  # seconds that a page in the making may still take, once we are told to stop
 
 
@@ -25,7 +23,7 @@ def serve(
     store: StoreLocation = None,
     workers: int | None = None,
     scheduler: str | None = None,
-    ready: Callable[[str], object] | None = None,
+    ready: Callable[[str], object] = print,
 ) -> None:
     """Serve the workbench to this machine's browser, until it is interrupted.
 
@@ -37,16 +35,13 @@ def serve(
         store: A folder or fsspec URL. By default, ``$POLYSCREEN_STORE`` or ``./polyscreen-store``.
         workers: The number of local processes. By default, one for each core.
         scheduler: The address of a Dask scheduler, whose workers are used in place of local ones.
-        ready: Called with the address, which holds the token, once it answers. By default it is logged.
+        ready: Called with the address, which holds the token, once it answers. By default it is printed.
 
     Example:
         >>> polylib.serve(8750, ready=webbrowser.open)
     """
     with serving(Store(store), port, workers, scheduler) as address:
-        if ready:
-            ready(address)
-        else:
-            _log.warning(f"The workbench is at {address}")
+        ready(address)
         while not threading.Event().wait(0.2):  # a signal that another thread takes ends no endless wait
             pass
 
@@ -60,6 +55,7 @@ def serving(
     with _listener(port) as listener, engine(workers, scheduler):
         import uvicorn
 
+        from polylib.tasks.engine.offering import offering
         from polylib.workbench.application import application
 
         port, token = listener.getsockname()[1], secrets.token_urlsafe()
@@ -77,7 +73,8 @@ def serving(
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
         try:
-            yield f"http://{LOOPBACK}:{port}/?token={token}"
+            with offering(store, scheduler):
+                yield f"http://{LOOPBACK}:{port}/?token={token}"
         finally:
             server.should_exit = True
             thread.join(2 * _LAST_ANSWERS)

@@ -16,12 +16,20 @@ def private_folder(base: Path, name: str) -> Path:
         if os.access(base / name, os.W_OK):
             return base / name
     spare = Path(tempfile.gettempdir()) / f"polyscreen-home-{os.getuid()}"
-    with suppress(FileExistsError):
-        spare.mkdir(mode=0o700)
-    status = spare.lstat()  # anyone could have made a folder or a link of this name
-    if not stat.S_ISDIR(status.st_mode) or status.st_uid != os.getuid() or status.st_mode & 0o077:
+    if not own_folder(spare):
         raise PolyscreenError(
             f"{base} cannot be written, and {spare} is not yours alone. Set TMPDIR to a folder of your own."
         )
     (spare / name).mkdir(mode=0o700, parents=True, exist_ok=True)
     return spare / name
+
+
+def own_folder(path: Path) -> Path | None:
+    """Make it if need be. None unless it is this user's alone: anyone could have taken a name in /tmp."""
+    with suppress(OSError):
+        with suppress(FileExistsError):
+            path.mkdir(mode=0o700)
+        status = path.lstat()
+        if stat.S_ISDIR(status.st_mode) and status.st_uid == os.getuid() and not status.st_mode & 0o077:
+            return path
+    return None

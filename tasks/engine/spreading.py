@@ -2,6 +2,7 @@
 
 import logging
 import pickle
+import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
@@ -19,11 +20,13 @@ from polylib.errors import PolyscreenError, names_flags
 from polylib.reporting import report_progress
 from polylib.spread import Result, Spread
 from polylib.tasks.engine.remote_call import call
+from polylib.tasks.engine.watching import stop_if_cancelled
 
 _log = logging.getLogger(__name__)
 _CLIENT: ContextVar[Client] = ContextVar("client")
 _WAIT_FOR_WORKERS = 600  # seconds; a batch queue may take a while to start the first
-_LOOK_EVERY = 15
+_LOOK_EVERY = 15  # seconds without a result, after which to see that a worker is left
+_CANCELLED_WITHIN = 0.2
 _LOST = "The Dask scheduler has gone. Finished work is kept: the same command resumes it."
 
 
@@ -103,13 +106,16 @@ def _as_completed(client: Client, futures: list[Future]) -> Iterator[Future]:
     finished = SimpleQueue[Future]()
     for future in futures:
         future.add_done_callback(finished.put)
-    remaining = len(futures)
+    remaining, quiet_since = len(futures), time.monotonic()
     while remaining:
+        stop_if_cancelled()
         try:
-            yield finished.get(timeout=_LOOK_EVERY)
-            remaining -= 1
+            yield finished.get(timeout=_CANCELLED_WITHIN)
+            remaining, quiet_since = remaining - 1, time.monotonic()
         except Empty:
-            _wait_for_a_worker(client)
+            if time.monotonic() - quiet_since > _LOOK_EVERY:
+                _wait_for_a_worker(client)
+                quiet_since = time.monotonic()
 
 
 def _wait_for_a_worker(client: Client) -> None:

@@ -13,6 +13,7 @@ from prefect.states import State
 from prefect.utilities.annotations import opaque
 
 from polylib.storage.faults import may_pass
+from polylib.tasks.engine.watching import stop_if_cancelled
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -52,6 +53,7 @@ def stage(run_name: str) -> Decorator:
 
         @wraps(function)
         def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+            stop_if_cancelled()
             # Prefect draws an edge from the stage that returned an opaque argument, but does not look inside.
             arguments = signature(function).bind(*args, **kwargs).arguments
             return prefect_task(**{name: opaque(value) for name, value in arguments.items()})

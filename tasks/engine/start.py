@@ -11,6 +11,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from polylib.errors import PolyscreenError
+from polylib.tasks.engine.handover import connect, handing_over, is_handing_over
 from polylib.tasks.engine.prefect_settings import (
     apart_from_settings_files,
     configure_prefect,
@@ -21,6 +22,8 @@ from polylib.tasks.engine.services import service
 
 if TYPE_CHECKING:
     from distributed import Client
+
+    from polylib.storage.store import Store
 
 _NEEDED_BY_FLOWS = ("polylib.tasks.screen", "prefect.flow_engine", "fastapi.encoders", "pandas")
 _RUNNING = ContextVar("engine is running", default=False)
@@ -85,6 +88,18 @@ def engine(workers: int | None = None, scheduler: str | None = None) -> Iterator
         if not nested:
             stack.enter_context(_reporting_to(server))
         stack.enter_context(spreading_over(stack.enter_context(_connect(scheduler, cluster))))
+        yield
+
+
+@contextmanager
+def engine_for(store: Store, workers: int | None, scheduler: str | None) -> Iterator[None]:
+    """As `engine`, but that of a `polyscreen serve` on this store will do. Reach it with `on_engine`."""
+    check_cluster_options(workers, scheduler)
+    if is_handing_over():
+        yield
+        return
+    connection = None if _RUNNING.get() else connect(store, workers, scheduler)
+    with handing_over(connection) if connection else engine(workers, scheduler):
         yield
 
 
