@@ -18,6 +18,7 @@ from polylib.reporting import messages_on_stderr
 COMMANDS = (
     "screen",
     "serve",
+    "design",
     "sql",
     "identify",
     "predict",

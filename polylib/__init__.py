@@ -11,6 +11,7 @@ from polylib.reporting import progress
 
 if TYPE_CHECKING:
     from polylib.api.data import datasets as datasets
+    from polylib.api.design import design as design
     from polylib.api.enumerate import enumerate_chains as enumerate_chains
     from polylib.api.enumerate import enumerate_monomers as enumerate_monomers
     from polylib.api.explain import explain as explain
@@ -41,6 +42,7 @@ _MODULES = {
     "PolymerFeaturizer": "api.scikit",
     "PolymerRegressor": "api.scikit",
     "datasets": "api.data",
+    "design": "api.design",
     "engine": "tasks.engine.start",
     "enumerate_chains": "api.enumerate",
     "enumerate_monomers": "api.enumerate",

@@ -12,6 +12,7 @@ from polylib.models.card import Card
 from polylib.screening.recipe import Recipe
 from polylib.storage.catalog import MANIFEST, Catalog, edition_of, inputs_part, run_file, run_ids_among
 from polylib.storage.models import stored_card
+from polylib.storage.searches import SearchRecord
 from polylib.storage.store import FORMAT, DamagedPartError, Store
 
 RESULTS = ("front", "nominations", "thresholds")
@@ -44,6 +45,7 @@ class Run:
     versions: dict[str, str]
     schedule: str | None = None  # the deployment that started it
     format: int = FORMAT
+    search: SearchRecord | None = None  # of a run that `design` made
 
     @property
     def inputs(self) -> list[str]:
@@ -70,6 +72,13 @@ class Run:
     def has_copolymers(self) -> bool:
         return bool(self.counts.get("copolymers"))
 
+    def shortlist_query(self, top: int) -> str:
+        """The nominations to show: the best, or for a search the best that differ in their monomers."""
+        ranks = self.search.shortlist if self.search else []
+        if not 0 < top <= len(ranks):
+            return f"FROM nominations LIMIT {top}"
+        return f"FROM nominations WHERE rank IN ({', '.join(map(str, ranks[:top]))}) ORDER BY rank"
+
     def cards(self, store: Store) -> dict[str, Card]:
         """Of the models that it used, by property."""
         return {name: stored_card(store, model_id) for name, model_id in self.models.items()}
@@ -88,6 +97,7 @@ class Run:
             parts: dict[str, Any] = {
                 "recipe": Recipe.from_dict(fields["recipe"]),
                 "files": [PoolFile(**file) for file in fields["files"]],
+                "search": fields.get("search") and SearchRecord.from_dict(fields["search"]),
             }
             return cls(**(fields | parts))
         except (KeyError, TypeError) as error:

@@ -1,7 +1,7 @@
 """The last stage: record the run, and make it visible in one step."""
 
 import platform
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, replace
 from importlib.metadata import version
 
@@ -9,6 +9,7 @@ from polylib import __version__
 from polylib.storage.catalog import Catalog, run_file
 from polylib.storage.checksums import record_checksums
 from polylib.storage.runs import Run
+from polylib.storage.searches import SearchRecord
 from polylib.storage.sql.queries import count_rejects
 from polylib.storage.store import DamagedPartError, Store
 from polylib.tasks.engine.stage import run_log, stage
@@ -21,6 +22,7 @@ from polylib.tasks.results import (
     Pool,
     Predicted,
     Verified,
+    Work,
 )
 
 _LIBRARIES = ("rdkit", "numpy", "numba", "pyarrow", "duckdb", "distributed", "prefect")
@@ -37,18 +39,16 @@ def commit(
     predicted: Predicted,
     nominated: Nominated,
     still_held: Callable[[], None],
+    search: SearchRecord | None = None,
+    in_rounds: Work | None = None,
 ) -> Run:
     """Write the manifest, and then a catalog with all that the stages made."""
-    catalog = verified.catalog.with_parts(
-        [*canonicalized.parts, *deduplicated.parts, *featurized.parts, *predicted.parts]
-    )
-    for path in (*nominated.judged, *nominated.restored):  # these may have replaced a file of the same name
-        catalog.parts[path] = ""
-        catalog.checksums.pop(path, None)
-    catalog.judged |= nominated.judged
+    parts = [*canonicalized.parts, *deduplicated.parts, *featurized.parts, *predicted.parts]
+    catalog = with_work(verified.catalog, parts, nominated.judged, nominated.restored)
     catalog.files |= {key: asdict(file) for key, file in pool.files_by_key.items()}
 
-    work = {"parsed": canonicalized.parsed, "featurized": featurized.count, "predicted": predicted.count}
+    work = Work.of(pool, canonicalized, deduplicated, featurized, predicted, nominated.seconds)
+    work += in_rounds or Work()
     run = Run(
         run_id=verified.run_id,
         started=f"{verified.started:%Y-%m-%dT%H:%M:%SZ}",
@@ -59,19 +59,12 @@ def commit(
         skipped=pool.skipped,
         crashed=[polymer for part in nominated.candidates for polymer in catalog.judged[part]],
         candidates=nominated.candidates,
-        counts=work | nominated.counts,
-        seconds={
-            "verify": verified.seconds,
-            "read": pool.seconds,
-            "canonicalize": canonicalized.seconds,
-            "deduplicate": deduplicated.seconds,
-            "featurize": featurized.seconds,
-            "predict": predicted.seconds,
-            "nominate": nominated.seconds,
-        },
+        counts=work.counts | nominated.counts,
+        seconds={"verify": verified.seconds} | work.seconds,
         versions={"polyscreen": __version__, "edition": verified.edition, "python": platform.python_version()}
         | {name: version(name) for name in _LIBRARIES},
         schedule=plan.schedule,
+        search=search,
     )
     totals = {"rows": sum(file.rows for file in pool.files), "rejected": count_rejects(plan.store, run)}
     run = replace(run, counts=totals | run.counts)
@@ -79,6 +72,18 @@ def commit(
     _publish(plan.store, catalog, run, still_held)
     run_log.info(f"Run {run.run_id} is in the store.")
     return run
+
+
+def with_work(
+    catalog: Catalog, parts: Iterable[str], judged: Mapping[str, list[str]], restored: Iterable[str] = ()
+) -> Catalog:
+    """A copy that also lists what some stages have made."""
+    catalog = catalog.with_parts(parts)
+    for path in (*judged, *restored):  # these may have replaced a file of the same name
+        catalog.parts[path] = ""
+        catalog.checksums.pop(path, None)
+    catalog.judged |= judged
+    return catalog
 
 
 def _publish(store: Store, catalog: Catalog, run: Run, still_held: Callable[[], None]) -> None:

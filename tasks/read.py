@@ -38,7 +38,7 @@ def read(store: Store, verified: Verified, sources: PoolTables) -> Pool:
                 files_by_key[key] = file
                 files.append(replace(file, path=str(table.path)))
             else:
-                files.append(_stage_chunks(store, verified.edition, table))
+                files.append(stage_chunks(store, verified.edition, table))
         except (PolyscreenError, OSError) as error:
             if sources.skipped is None or isinstance(error, UnavailableStoreError):
                 raise
@@ -62,7 +62,7 @@ def _read_file(
     )
     file = PoolFile(**catalog.files[key]) if key in catalog.files else None
     if file is None or any(inputs_part(chunk) not in catalog.parts for chunk in file.chunks):
-        file = replace(_stage_chunks(store, verified.edition, table), sha256=sha256)
+        file = replace(stage_chunks(store, verified.edition, table), sha256=sha256)
     if _state(path) != before:
         raise PolyscreenError(f"{table.name} changed while it was read. Is it still being written?")
     return key, file
@@ -73,7 +73,7 @@ def _state(path: Path) -> tuple[int, int]:
     return status.st_size, status.st_mtime_ns
 
 
-def _stage_chunks(store: Store, edition: str, table: Table) -> PoolFile:
+def stage_chunks(store: Store, edition: str, table: Table) -> PoolFile:
     """Chunks are named by their content, so rows appended to a file leave its earlier chunks as they were."""
     others = [column for column in table.columns if column != table.structure]
     possible = {column: list(NUMBER_TYPES) for column in others}

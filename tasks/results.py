@@ -4,7 +4,7 @@ No stage changes another's result. The new parts enter the catalog together, at 
 """
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from polylib.storage.catalog import Catalog
@@ -68,6 +68,44 @@ class Nominated:
     restored: list[str]  # results of earlier runs that were written again
     counts: dict[str, int]
     seconds: float
+
+
+@dataclass(frozen=True)
+class Work:
+    """How much some stages did, and how long each took."""
+
+    counts: dict[str, int] = field(default_factory=dict)
+    seconds: dict[str, float] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls,
+        pool: Pool,
+        canonicalized: Canonicalized,
+        deduplicated: Deduplicated,
+        featurized: Featurized,
+        predicted: Predicted,
+        nominating: float,
+    ) -> "Work":
+        counts = {
+            "parsed": canonicalized.parsed,
+            "featurized": featurized.count,
+            "predicted": predicted.count,
+        }
+        seconds = {
+            "read": pool.seconds,
+            "canonicalize": canonicalized.seconds,
+            "deduplicate": deduplicated.seconds,
+            "featurize": featurized.seconds,
+            "predict": predicted.seconds,
+            "nominate": nominating,
+        }
+        return cls(counts, seconds)
+
+    def __add__(self, other: "Work") -> "Work":
+        counts = {key: self.counts.get(key, 0) + count for key, count in other.counts.items()}
+        seconds = {key: round(self.seconds.get(key, 0) + spent, 3) for key, spent in other.seconds.items()}
+        return Work(self.counts | counts, self.seconds | seconds)
 
 
 def seconds_since(start: float) -> float:

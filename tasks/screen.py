@@ -115,11 +115,26 @@ def nominate(
 ) -> Nominated:
     """Judge every candidate by the recipe, and rank them."""
     start, store = perf_counter(), plan.store
+    judged = judge(plan, verified, deduplicated, featurized, predicted)
+    catalog = verified.catalog.with_parts([*featurized.parts, *predicted.parts, *judged])
+    candidates = [plan.candidates_part(members) for members in deduplicated.shards]
+    check_reused(store, catalog, [part for part in candidates if part not in judged])
+    (counts,) = over_dask("Nominating")(conclude, [(store, verified.run_id, plan.recipe, candidates)])
+    restored = _restore_results(store, catalog)
+    run_log.info(f"Nominated {counts['nominated']:,} of {counts['polymers']:,} polymers.")
+    return Nominated(candidates, judged, restored, counts, seconds_since(start))
+
+
+def judge(
+    plan: Plan, verified: Verified, deduplicated: Deduplicated, featurized: Featurized, predicted: Predicted
+) -> dict[str, list[str]]:
+    """Write the candidates of the pending shards. Returns each part with the ids that it leaves out."""
+    store = plan.store
     judged = {
         plan.candidates_part(members): featurized.crashed.get(members.shard, [])
         for members in deduplicated.pending
     }
-    catalog = verified.catalog.with_parts([*featurized.parts, *predicted.parts, *judged])
+    catalog = verified.catalog.with_parts([*featurized.parts, *predicted.parts])
     predictions = _stored(catalog, featurized.usable, _prediction_folders(plan))
     if plan.recipe.pool_facts and featurized.usable:
         gathering = (store, plan.recipe, plan.pool_files, featurized.usable)
@@ -128,12 +143,7 @@ def nominate(
     features = _stored(catalog, featurized.usable, _feature_folders(plan))
     jobs = zip(featurized.usable, features, predictions, judged, strict=True)
     over_dask("Judging")(judge_shard, jobs, (store, plan.recipe, plan.cards))
-    candidates = [plan.candidates_part(members) for members in deduplicated.shards]
-    check_reused(store, catalog, [part for part in candidates if part not in judged])
-    (counts,) = over_dask("Nominating")(conclude, [(store, verified.run_id, plan.recipe, candidates)])
-    restored = _restore_results(store, catalog)
-    run_log.info(f"Nominated {counts['nominated']:,} of {counts['polymers']:,} polymers.")
-    return Nominated(candidates, judged, restored, counts, seconds_since(start))
+    return judged
 
 
 def _restore_results(store: Store, catalog: Catalog) -> list[str]:

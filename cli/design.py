@@ -1,0 +1,87 @@
+"""polyscreen design"""
+
+from pathlib import Path
+
+import click
+
+from polylib.cli.options import encoding_option, engine_options, format_option, output_option, store_option
+from polylib.screening.recipe import BUILTIN_RECIPES, DEFAULT_RECIPE
+
+
+@click.command("design")
+@click.option("--monomers", metavar="FILE", help="A stock list of SMILES or names.  [default: the catalogue]")
+@click.option(
+    "--recipe",
+    default=DEFAULT_RECIPE,
+    metavar="NAME|FILE",
+    help=f"{', '.join(BUILTIN_RECIPES)} or a TOML file.",
+    show_default=True,
+)
+@click.option(
+    "--comonomers",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="Also search the random copolymers with up to N further monomers.",
+)
+@click.option(
+    "--budget",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="The most distinct polymers to predict.  [default: 50000]",
+)
+@click.option(
+    "--seed", type=click.IntRange(min=0), default=0, metavar="N", help="Of the search.  [default: 0]"
+)
+@click.option("--step", type=int, default=10, metavar="PERCENT", help="Of mole fractions.  [default: 10]")
+@click.option(
+    "--reaction", multiple=True, metavar="NAME", help="Use only these, such as polyimide. Repeatable."
+)
+@click.option(
+    "--top",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="Nominations to give.  [default: 15 in a table, else all]",
+)
+@click.option("--column", help="The file's column of monomers, where it has several.")
+@encoding_option
+@engine_options
+@store_option
+@output_option
+@format_option
+def command(
+    monomers: str | None,
+    recipe: str,
+    comonomers: int | None,
+    budget: int | None,
+    seed: int,
+    step: int,
+    reaction: tuple[str, ...],
+    top: int | None,
+    column: str | None,
+    encoding: str | None,
+    workers: int | None,
+    scheduler: str | None,
+    store: str | None,
+    output: Path | None,
+    format: str,
+) -> None:
+    """Search the polymers that some monomers make, without predicting them all.
+
+    \b
+    polyscreen design --recipe hot-capacitor --comonomers 1
+    polyscreen design --monomers stock.xlsx --recipe film.toml --comonomers 2 --budget 100000
+    """
+    from polylib.api.design import design_request, designing
+    from polylib.cli.output import destination
+    from polylib.cli.screen import print_run
+    from polylib.cli.shortlist import wrapped
+    from polylib.storage.store import Store
+
+    deliver = destination(output, format, [monomers] if monomers else [], Store(store))
+    request = design_request(monomers, comonomers, budget, seed, step, reaction, column, encoding)
+    with designing(request, recipe, store, workers, scheduler) as result:
+        print_run(result, top, format, output, deliver, store)
+        if search := result.run.search:
+            click.echo(
+                f"\n{wrapped(search.in_words(result.run.recipe.rank), hanging='')}", err=format != "table"
+            )

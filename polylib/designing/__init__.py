@@ -1,0 +1,1 @@
+"""Search the polymers that some monomers make, without predicting them all."""

@@ -1,0 +1,150 @@
+"""A surrogate for composition series: their units' values, mixed, plus a learnt effect of the junctions.
+
+The effect is a ridge regression. It grows with the share of unlike junctions, and has terms for each monomer.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import splu
+
+from polylib.designing.space import Choices, Sizes, Space, by_sizes, compositions
+from polylib.designing.targets import DOMAIN, HIGHEST, LEAST, LOWEST, MOST, Target
+from polylib.designing.units import Floats, Numbers, UnitSurrogate
+
+_MOST_COMPOSITIONS = 100  # that are looked at in a series; the real models then predict them all
+_MOST_FITTED = 1_500  # series of each size, the latest
+_EXTREME_SHARE = 0.25  # of the atoms, which set a band edge
+_RIDGE = 1.0
+_TERMS = 3  # for each residue, and for each target
+
+
+class Feeds(NamedTuple):
+    """The compositions of a series that are looked at."""
+
+    places: Numbers  # among all of its compositions
+    of_players: Floats  # (compositions, players): mole fractions, first of one role and then of the other
+    of_units: Floats  # (compositions, units)
+    unlike: Floats  # (compositions,): twice the share of junctions between different units
+    terms: Floats  # (players * _TERMS, compositions): how much of each player's effects shows
+
+
+@cache
+def feeds_of(steps: int, sizes: Sizes) -> Feeds:
+    every = compositions(steps, sizes)
+    places = np.linspace(0, len(every) - 1, min(len(every), _MOST_COMPOSITIONS)).round().astype(np.int64)
+    first, second = (np.array([every[place][side] for place in places], np.float32) for side in (0, 1))
+    of_players = np.hstack([first, second])
+    of_units = (first[:, :, None] * second[:, None, :]).reshape(len(places), -1)
+    unlike, mixed = 2 * (1 - (of_units**2).sum(axis=1)), 4 * of_players * (1 - of_players)
+    terms = np.stack([mixed, mixed * (2 * of_players - 1), unlike[:, None] * of_players], axis=2)
+    return Feeds(places, of_players, of_units, unlike, terms.reshape(len(places), -1).T)
+
+
+def players_of(choices: Choices, sizes: Sizes) -> Numbers:
+    """(choices, players), in the order of `Feeds.of_players`."""
+    return np.hstack([choices[:, 0, : sizes[0]], choices[:, 1, : sizes[1]]])
+
+
+class MixtureSurrogate:
+    """The mean and standard deviation of each target, for each composition of any choice."""
+
+    def __init__(self, space: Space, targets: Sequence[Target], units: UnitSurrogate) -> None:
+        self._space, self._targets, self._units = space, targets, units
+        self._seen: dict[Sizes, tuple[Choices, Floats]] = {}
+        self._general = np.zeros((len(targets), _TERMS), np.float32)
+        self._by_residue = np.zeros((len(targets), len(space.residues) * _TERMS), np.float32)
+        self._error: Floats | None = None
+
+    def cells(self, choices: Choices, sizes: Sizes) -> Numbers:
+        """(choices, units)"""
+        first, second = choices[:, 0, : sizes[0], None], choices[:, 1, None, : sizes[1]]
+        return self._units.cells(first, second).reshape(len(choices), -1)
+
+    def predict(self, choices: Choices, sizes: Sizes) -> tuple[Floats, Floats]:
+        """Two arrays of (targets, choices, compositions)."""
+        cells, feeds = self.cells(choices, sizes), feeds_of(self._space.steps, sizes)
+        if sizes == (1, 1):
+            return self._units.mean[:, cells], self._units.deviation[:, cells]
+        mean, terms = self._mixed(choices, sizes)
+        mean += np.einsum("tk,tknc->tnc", self._general, terms)
+        mean += self._by_residue[:, self._term_places(choices, sizes)] @ feeds.terms
+        error = 0.15 * self._units.spread if self._error is None else self._error
+        variance = self._units.deviation[:, cells] ** 2 @ feeds.of_units.T
+        variance += np.outer(error**2, feeds.unlike)[:, None, :]
+        return mean, np.sqrt(variance)
+
+    def _mixed(self, choices: Choices, sizes: Sizes) -> tuple[Floats, Floats]:
+        """By each target's rule, (targets, choices, compositions); and the terms, on a further axis."""
+        feeds, atoms = feeds_of(self._space.steps, sizes), self._units.atoms[choices]
+        atoms = (atoms[:, 0, : sizes[0], None] + atoms[:, 1, None, : sizes[1]]).reshape(len(choices), -1)
+        shares = atoms[:, :, None] * feeds.of_units.T  # (choices, units, compositions)
+        shares /= shares.sum(axis=1, keepdims=True)
+        of_units = self._units.mean[:, self.cells(choices, sizes)]
+        means = np.einsum("tnu,nuc->tnc", of_units, shares)
+        mixed = np.array(
+            [_by_rule(own.mixing, of_units[t], shares, means[t]) for t, own in enumerate(self._targets)]
+        )
+        contrast = np.ptp(of_units, axis=2)[:, :, None] * feeds.unlike
+        return mixed, np.stack([np.broadcast_to(feeds.unlike, mixed.shape), contrast, means - mixed], axis=1)
+
+    def _term_places(self, choices: Choices, sizes: Sizes) -> Numbers:
+        residues = self._space.residue_of[players_of(choices, sizes)]
+        return (residues[:, :, None] * _TERMS + np.arange(_TERMS)).reshape(len(choices), -1)
+
+    def learn(self, choices: Choices, starts: Numbers, values: Floats) -> None:
+        """Refit with these series, whose compositions begin at `starts` in the values (polymers, targets)."""
+        if not len(choices):
+            return
+        for sizes, rows in by_sizes(choices):
+            series = choices[rows]
+            observed = values[starts[rows, None] + feeds_of(self._space.steps, sizes).places]
+            if earlier := self._seen.get(sizes):
+                series, observed = np.vstack([earlier[0], series]), np.vstack([earlier[1], observed])
+            self._seen[sizes] = series[-_MOST_FITTED:], observed[-_MOST_FITTED:]
+        residuals, general, by_residue, unlike = zip(*map(self._regression_rows, self._seen), strict=True)
+        left, terms, matrix = np.hstack(residuals), np.concatenate(general, axis=2), sparse.vstack(by_residue)
+        valued = np.isfinite(left)
+        left = np.where(valued, left, 0)
+        for target, own_terms in enumerate(terms * valued[:, None]):
+            gram = own_terms @ own_terms.T
+            ridge = np.diag(0.01 * np.diag(gram) + 1e-9)
+            self._general[target] = np.linalg.solve(gram + ridge, own_terms @ left[target])
+            left[target] -= self._general[target] @ own_terms
+        normal = (matrix.T @ matrix + _RIDGE * sparse.eye_array(matrix.shape[1])).tocsc()
+        self._by_residue = splu(normal).solve(matrix.T @ left.T).T.astype(np.float32)
+        # A new series often has a monomer that the fit has not seen, so its error lies between the two.
+        squares = (left**2 + (left - (matrix @ self._by_residue.T).T) ** 2) / 2
+        self._error = np.sqrt(squares.sum(axis=1) / np.concatenate(unlike).sum()).astype(np.float32)
+
+    def _regression_rows(self, sizes: Sizes) -> tuple[Floats, Floats, sparse.csr_array, Floats]:
+        """For each known composition: what mixing leaves unexplained, both kinds of term, and `unlike`."""
+        (choices, values), feeds = self._seen[sizes], feeds_of(self._space.steps, sizes)
+        mixed, general = self._mixed(choices, sizes)
+        places = self._term_places(choices, sizes).repeat(len(feeds.places), axis=0)
+        entries = np.tile(feeds.terms.T, (len(choices), 1)).astype(np.float64)
+        by_residue = sparse.csr_array(
+            (entries.ravel(), places.ravel(), np.arange(len(places) + 1) * places.shape[1]),
+            (len(places), self._by_residue.shape[1]),
+        )
+        residuals = (values.transpose(2, 0, 1) - mixed).reshape(len(mixed), -1)
+        general = general.reshape(len(mixed), _TERMS, -1).astype(np.float64)
+        return residuals, general, by_residue, np.tile(feeds.unlike, len(choices))
+
+
+def _by_rule(mixing: str, values: Floats, shares: Floats, mean: Floats) -> Floats:
+    """From values (choices, units), their shares (choices, units, compositions) and their weighted mean."""
+    if mixing in (LEAST, MOST):
+        extreme = values.min(axis=1) if mixing == LEAST else values.max(axis=1)
+        return np.broadcast_to(extreme[:, None], mean.shape)
+    if mixing == DOMAIN:  # a small share of unfamiliar units is enough to leave it
+        return (1 - 3 * (1 - mean)).clip(0, 1)
+    if mixing in (LOWEST, HIGHEST):
+        order = np.argsort(values if mixing == LOWEST else -values, axis=1)
+        ordered = np.take_along_axis(shares, order[:, :, None], axis=1)
+        kept = (_EXTREME_SHARE - (ordered.cumsum(axis=1) - ordered)).clip(0, ordered) / _EXTREME_SHARE
+        return np.einsum("nu,nuc->nc", np.take_along_axis(values, order, axis=1), kept)
+    return mean

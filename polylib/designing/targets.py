@@ -1,0 +1,62 @@
+"""The columns of `candidates` that decide a nomination, which a search has to foresee."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from polylib.models.card import Card
+from polylib.screening.eligibility import IN_DOMAIN, STABLE
+from polylib.screening.recipe import Bound, FactKind, Recipe
+from polylib.screening.selection import compared_column
+
+# What a copolymer has, given its units.
+MEAN, LOWEST, HIGHEST, LEAST, MOST, DOMAIN = "mean", "lowest", "highest", "least", "most", "domain"
+_MIXING_OF_FACTS = {
+    FactKind.CONTAINS: MOST,
+    FactKind.LACKS: LEAST,
+    FactKind.SIMILARITY: MEAN,
+    FactKind.SA_SCORE: MOST,
+    FactKind.ROUTE: LEAST,
+}
+
+
+@dataclass(frozen=True)
+class Target:
+    """A column that the surrogate learns. Yes and no are 1 and 0."""
+
+    column: str
+    mixing: str
+    logarithmic: bool = False
+
+
+def requirements(recipe: Recipe) -> list[Bound]:
+    """Every bound, filter and rule that can be foreseen, as a limit on a number.
+
+    Nothing tells beforehand whether a model was trained on a polymer.
+    """
+    limits = [
+        Bound(bound.column, "min", 0.5)
+        if bound.side == "is"
+        else Bound(compared_column(recipe, bound, recipe.confident), bound.side, bound.value)
+        for bound in (*recipe.bounds, *recipe.filters)
+    ]
+    rules = [rule for rule in (IN_DOMAIN, STABLE) if rule in recipe.rules]
+    return limits + [Bound(rule.column, "min" if rule.required else "max", 0.5) for rule in rules]
+
+
+def targets_of(recipe: Recipe, cards: Sequence[Card]) -> list[Target]:
+    """All are learnt but the stock's columns, which are known, and what is derived from others."""
+    card_of = {card.name: card for card in cards}
+    learnt = [Target(IN_DOMAIN.column, DOMAIN), Target(STABLE.column, MOST)]
+    learnt += [
+        Target(own.column, _MIXING_OF_FACTS[own.kind]) for own in recipe.facts if own.kind != FactKind.POOL
+    ]
+    for quantity in recipe.quantities:
+        card = card_of[quantity.property]
+        mixing = card.mixing if card.mixing in (LOWEST, HIGHEST) else MEAN
+        learnt.append(Target(quantity.column, mixing, card.logarithmic and "log_r2" in card.accuracy))
+        learnt += [
+            Target(quantity.column + end, mixing, learnt[-1].logarithmic) for end in ("_lower", "_upper")
+        ]
+    learnt += [Target(own.column + end, MEAN) for own in recipe.derived for end in ("_lower", "_upper")]
+    needed = recipe.with_inputs([recipe.rank, *(bound.column for bound in requirements(recipe))])
+    return [target for target in learnt if target.column in needed]
