@@ -74,27 +74,33 @@ def _print_overview(why: Explanation) -> None:
     import pyarrow as pa
 
     from polylib.cli.output import emit
-    from polylib.explaining.words import overview
+    from polylib.explaining.words import overall_conclusion, overview
 
     click.echo(f"{why.psmiles}\n")
     emit(pa.Table.from_pandas(overview(why.predictions, why.groups, why.cards)), "table")
     click.echo(
         "\nWith --property NAME, this shows a property's groups, features and nearest training polymers."
     )
+    click.echo(f"\n{overall_conclusion(why.predictions, why.groups)}")
 
 
 def _print_tables(why: Explanation) -> None:
     import pyarrow as pa
 
     from polylib.cli.output import emit
-    from polylib.explaining.words import verdict
+    from polylib.explaining.words import conclusion, effects_in_words, label_shown, verdict
 
-    for prediction in why.predictions.to_dict("records"):
-        click.echo(f"{why.psmiles}\n{verdict(prediction, why.cards[prediction['property']])}\n")
-        for frame in (why.groups, why.features, why.neighbours):
-            rows = frame[frame["property"] == prediction["property"]].head(_SHOWN).dropna(axis=1, how="all")
-            if len(rows):
+    for place, prediction in enumerate(why.predictions.to_dict("records")):
+        card = why.cards[prediction["property"]]
+        groups, features, nearest = (
+            frame[frame["property"] == card.name] for frame in (why.groups, why.features, why.neighbours)
+        )
+        click.echo("\n" * bool(place) + f"{why.psmiles}\n{verdict(prediction, card)}\n")
+        labelled = nearest.assign(value=[label_shown(value, card) for value in nearest["value"]])
+        for frame in (effects_in_words(groups, card), effects_in_words(features, card), labelled):
+            if len(rows := frame.head(_SHOWN).dropna(axis=1, how="all")):
                 shown = rows.drop(columns=["property", "atoms", "polymer_id"], errors="ignore")
                 shown = shown.rename(columns={"psmiles": "nearest training polymer"})
                 emit(pa.Table.from_pandas(shown, preserve_index=False), "table")
                 click.echo()
+        click.echo(conclusion(prediction, groups, card))

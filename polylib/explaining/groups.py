@@ -1,7 +1,8 @@
 """A repeat unit as chemical groups, and the polymers that remain when some are taken away.
 
-The unit is cut at single bonds outside rings. A group that is taken away leaves plain saturated carbon where
-the backbone or another group needs it, and hydrogen elsewhere. With none left, the chain is polyethylene.
+The unit is cut at single bonds outside rings, and the pieces of one functional group, such as an amide's CO
+and NH, stay or go together. A group that is taken away leaves plain saturated carbon where the backbone or
+another group needs it, and hydrogen elsewhere. With none left, the chain is polyethylene.
 """
 
 from collections import Counter
@@ -10,6 +11,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from rdkit import Chem
+
+from polylib.explaining.functional_groups import functional_groups
 
 _SINGLE = Chem.BondType.SINGLE
 _PLAIN_CARBON = "[CX4;R0;!$(*[F,Cl,Br,I,#1])]"
@@ -68,8 +71,28 @@ class Unit:
         head, tail = self._piece_of[path[1]], self._piece_of[path[-2]]
         if head != tail and molecule.GetBondBetweenAtoms(*path[:2]).GetBondType() != _SINGLE:
             members[head] |= members.pop(tail)  # two halves of one multiple bond
+        names = self._join_functional_groups(members)
         self._members, self._fixed = list(members.values()), fixed
-        self.groups = [self._group(pieces, plain) for pieces in self._members]
+        self.groups = [self._group(pieces, plain, names.get(first)) for first, pieces in members.items()]
+
+    def _join_functional_groups(self, members: dict[int, set[int]]) -> dict[int, str]:
+        """Merge the members that form one, and give its name by its key. A ring is never merged."""
+        names: dict[int, str] = {}
+        for name, atoms in functional_groups(self._molecule):
+            pieces = {self._piece_of[atom] for atom in atoms}
+            open_chain = {piece for piece in pieces if not self._is_ring(piece)}
+            first, *others = taken = sorted(open_chain or pieces)
+            if all(members.get(piece) == {piece} and piece not in names for piece in taken):
+                if open_chain:
+                    members[first] = open_chain
+                    for piece in others:
+                        del members[piece]
+                if open_chain or not others:
+                    names[first] = name
+        return names
+
+    def _is_ring(self, piece: int) -> bool:
+        return any(self._molecule.GetAtomWithIdx(atom).IsInRing() for atom in self._pieces[piece])
 
     def keeping(self, kept: Sequence[bool]) -> str:
         """The SMILES of the unit with only these groups."""
@@ -117,7 +140,7 @@ class Unit:
                 slashes[slashes.index(slash) ^ (old.GetBeginAtomIdx() != link[0])]
             )
 
-    def _group(self, pieces: set[int], plain: set[int]) -> Group:
+    def _group(self, pieces: set[int], plain: set[int], function: str | None) -> Group:
         indices = tuple(sorted(atom for piece in pieces for atom in self._pieces[piece]))
         atoms = [self._molecule.GetAtomWithIdx(index) for index in indices]
         elements = Counter(atom.GetSymbol() for atom in atoms)
@@ -129,9 +152,13 @@ class Unit:
         )
 
         ringed = any(atom.IsInRing() for atom in atoms)
-        kind = "alkyl" if plain.issuperset(indices) else "ring system" if ringed else ""
+        backbone = bool(pieces & self._backbone)
+        if function and not ringed:
+            return Group(function, backbone, indices)
+        ring = f"cyclic {function}" if function else "ring system"
+        kind = "alkyl" if plain.issuperset(indices) else ring if ringed else ""
         word = "hydroxyl" if formula == "OH" else _NAMES.get(self._alone(indices), kind)
-        return Group(f"{word} ({formula})" if word else formula, bool(pieces & self._backbone), indices)
+        return Group(f"{word} ({formula})" if word else formula, backbone, indices)
 
     def _alone(self, indices: tuple[int, ...]) -> str:
         """The SMILES of these atoms, with hydrogen in place of the rest."""

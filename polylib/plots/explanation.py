@@ -4,17 +4,47 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from rdkit import Chem
 
-from polylib.explaining.words import at_conditions, label_shown, overview, verdict
+from polylib.catalogue.names import names_by_id
+from polylib.explaining.words import (
+    at_conditions,
+    conclusion,
+    effects_in_words,
+    label_shown,
+    overall_conclusion,
+    overview,
+    point_of,
+    verdict,
+)
+from polylib.identity.compositions import units_in
 from polylib.models.card import Card
 from polylib.plots.colours import BLUE, RED
+from polylib.plots.naming import property_title
 from polylib.plots.page import render
 from polylib.plots.structures import Drawing, Highlight, structure_svg
 
 _FEATURES = 8
 
 
-def explanation_page(
+def explanation_page(psmiles: str, predictions: pd.DataFrame, groups: pd.DataFrame, **others: Any) -> str:
+    """From the fields of an `Explanation`."""
+    parts = sections(psmiles, predictions, groups, **others)
+    page = render(
+        "explanation.html",
+        title="Why this prediction",
+        psmiles=psmiles,
+        name=names_by_id().get(predictions["polymer_id"].iloc[0]),
+        overview=overview(predictions, groups, others["cards"]).assign(
+            property=[one["title"] for one in parts]
+        ),
+        sections=parts,
+        conclusion=overall_conclusion(predictions, groups),
+    )
+    return str(page)
+
+
+def sections(
     psmiles: str,
     predictions: pd.DataFrame,
     groups: pd.DataFrame,
@@ -22,37 +52,60 @@ def explanation_page(
     neighbours: pd.DataFrame,
     notes: dict[str, str],
     cards: dict[str, Card],
-) -> str:
-    sections = []
+) -> list[dict[str, Any]]:
+    """One for each property, for the macro ``section`` of explanation_parts.html."""
+    made = []
     for prediction in predictions.to_dict("records"):
         name = prediction["property"]
+        card = cards[name]
         own_groups, own_features, nearest = (
             frame[frame["property"] == name].drop(columns="property")
             for frame in (groups, features, neighbours)
         )
-        sections.append(
+        made.append(
             {
                 "name": name,
-                "verdict": verdict(prediction, cards[name]),
+                "title": property_title(card, point_of(prediction, card)),
+                "psmiles": psmiles,
+                "verdict": verdict(prediction, card),
                 "drawing": effects_drawing(psmiles, own_groups),
-                "groups": own_groups.drop(columns="atoms"),
-                "features": own_features.head(_FEATURES),
-                "neighbours": [_neighbour(row, cards[name]) for row in nearest.to_dict("records")],
+                "caption": _caption(psmiles, own_groups, card),
+                "groups": effects_in_words(own_groups.drop(columns="atoms"), card),
+                "features": effects_in_words(own_features.head(_FEATURES), card).rename(
+                    columns={"value": "here", "polyethylene": "in polyethylene"}
+                ),
+                "neighbours": [_neighbour(row, card) for row in nearest.to_dict("records")],
                 "note": notes.get(name),
+                "conclusion": conclusion(prediction, own_groups, card),
             }
         )
-    page = render(
-        "explanation.html",
-        title="Why this prediction",
-        psmiles=psmiles,
-        overview=overview(predictions, groups, cards),
-        sections=sections,
-    )
-    return str(page)
+    return made
+
+
+def _caption(psmiles: str, groups: pd.DataFrame, card: Card) -> str:
+    """It speaks only of what the drawing has."""
+    drawn = groups[groups["atoms"].map(len) > 0]
+    if drawn.empty:
+        return "The chain is saturated carbon, which is the reference."
+    molecule = Chem.MolFromSmiles(".".join(units_in(psmiles)))
+    tinted = {atom for atoms in drawn["atoms"] for atom in atoms}
+    sentences = {
+        f"Each number is a group’s effect{f', in {card.unit}' if card.unit else ''}.": True,
+        "Orange raises the value.": (drawn["effect"] > 0).any(),
+        "Blue lowers the value.": (drawn["effect"] < 0).any(),
+        "Saturated backbone carbon is the reference, and has no number.": any(
+            atom.GetAtomicNum() and atom.GetIdx() not in tinted for atom in molecule.GetAtoms()
+        ),
+        "The two ends join to form one group, which has one number.": any(
+            "." in Chem.MolFragmentToSmiles(molecule, list(atoms)) for atoms in drawn["atoms"]
+        ),
+    }
+    return " ".join(sentence for sentence, applies in sentences.items() if applies)
 
 
 def _neighbour(row: dict[Any, Any], card: Card) -> dict[str, Any]:
     return row | {
+        "name": names_by_id().get(row["polymer_id"]),
         "value": label_shown(row["value"], card),
         "conditions": at_conditions(row, card),
         "source": row["source"] if card.sources else "",

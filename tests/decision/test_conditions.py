@@ -168,7 +168,7 @@ def test_the_report_and_the_summary_name_conditions_sources_and_scores(runs, lab
     for words in [
         "highest loss at 1 kHz and 150 °C first",
         "loss at 1 MHz and 25 °C ≤ 9",
-        f"P(soluble at solvent {WATER}) ≥ 0.6",
+        f"probability of a pass for soluble at solvent {WATER} ≥ 0.6",
         "temperature: 25 °C to 150 °C",
         "predictions stand for lab; it also learned from book",
         "Brier score",
@@ -196,7 +196,7 @@ def test_neighbours_are_of_the_reference_source_at_the_nearest_conditions(cli, l
     differences = (why.predictions.value - why.predictions.polyethylene).tolist()
     assert why.groups.groupby("property").effect.sum().tolist() == pytest.approx(differences, abs=1e-3)
     page = why.page()
-    assert "loss at 2 kHz and 100 °C is" in page and "passes with a probability of" in page
+    assert "loss at 2 kHz and 100 °C is" in page and "probability of a pass for soluble" in page
     assert re.search("<b>(pass|fail)</b><br>\\s*at solvent", page) and WATER not in page
     options = ["--property", "loss", "--store", lab, "-o", tmp_path / "why.html", "--format", "csv"]
     header, prediction, *_ = cli("explain", UNIT, "--at", "temperature=400", *options).stdout.splitlines()

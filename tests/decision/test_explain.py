@@ -1,3 +1,4 @@
+import html
 import json
 import re
 
@@ -133,7 +134,45 @@ def test_any_choice_of_groups_leaves_a_polymer(links, random):
 
 def test_groups_have_chemists_names():
     names = [group.name for group in Unit("*CC(C)(C(=O)Oc1ccc(cc1)[N+](=O)[O-])*").groups]
-    assert names == ["alkyl (CH3)", "carbonyl (CO)", "oxygen (O)", "benzene ring (C6H4)", "nitro (NO2)"]
+    assert names == ["alkyl (CH3)", "ester", "benzene ring (C6H4)", "nitro (NO2)"]
+
+
+@pytest.mark.parametrize(
+    ("spellings", "names"),
+    [
+        (["*NCCCCCC(=O)*", "*CCC(=O)NCCC*"], ["amide"]),
+        (["*OCCCCCC(=O)*", "*CCC(=O)OCCC*"], ["ester"]),
+        (["*OCCCOC(=O)*", "*CCOC(=O)OC*"], ["carbonate"]),
+        (["*NCCCOC(=O)*", "*C(=O)NCCCO*"], ["urethane"]),
+        (["*NCCCNC(=O)*"], ["urea"]),
+        (["*C(=O)CCCC(=O)N*"], ["imide"]),
+        (["*C1C(=O)N(C)C(=O)C1*"], ["alkyl (CH3)", "cyclic imide (C4H2NO2)"]),
+        (["*CCOCCC(=O)CCS(=O)(=O)*"], ["ether", "ketone", "sulfone"]),
+        (["*O[Si](C)(C)*"], ["alkyl (CH3)", "alkyl (CH3)", "siloxane"]),
+        (["*CC(*)C(=O)O"], ["carboxylic acid"]),
+    ],
+)
+def test_a_functional_group_is_one_group_wherever_the_unit_is_cut(spellings, names):
+    for spelling in spellings:
+        assert sorted(group.name for group in Unit(spelling).groups) == names
+
+
+@pytest.mark.parametrize(
+    ("structure", "cause"),
+    [("nylon 6,6", "its 2 amide groups"), ("*CC*.*NCCCCCC(=O)*|0.3|0.7", "its amide group")],
+)
+def test_effects_have_units_and_lead_to_a_conclusion(cli, tmp_path, structure, cause):
+    printed = cli("explain", structure, "--property", "tg", "-o", tmp_path / "why.html").stdout
+    page = html.unescape((tmp_path / "why.html").read_text("utf-8"))
+    last = printed.splitlines()[-1]
+    assert re.match(r"In short, the model puts the glass transition temperature \S+ K above", last)
+    assert f"mainly because of {cause} (+" in last and last in page
+    assert re.search(r"amide +backbone.* \+[\d.]+ K", printed) and re.search(r">\+[\d.]+ K</td>", page)
+
+
+def test_the_caption_names_only_the_colours_that_are_drawn():
+    page = polylib.explain("*NCCCCCC(=O)*", "tg").page()
+    assert "Orange raises" in page and "Blue" not in page
 
 
 def test_features_are_shown_as_the_quantities_that_they_name():

@@ -118,7 +118,7 @@ def test_effects_add_up(extreme, name):
     (difference,) = why.predictions["value"] - why.predictions["polyethylene"]
     for effects in (why.groups, why.features):
         assert effects["effect"].sum() == pytest.approx(difference, rel=1e-3, abs=0)
-    assert f">{why.groups['effect'][0]:.3g}</td>" in why.page()
+    assert f">{why.groups['effect'][0]:+#.3g}" in why.page()
 
 
 def test_gains_are_in_the_unit_of_the_ranked_property(extreme):
