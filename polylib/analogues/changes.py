@@ -2,27 +2,34 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations, islice
+from itertools import combinations
 from math import comb
 from random import Random
 from typing import NamedTuple
 
 from polylib.analogues.columns import Kind
-from polylib.analogues.edits import monomer_edits, unit_edits
-from polylib.analogues.formulations import Formulation, formulations_of
+from polylib.analogues.edits import monomer_edits
+from polylib.analogues.formulations import Formulation
 from polylib.analogues.supply import Supply
 from polylib.identity.compositions import (
     ALTERNATING,
     MAX_UNITS,
     RANDOM,
-    composition_text,
-    is_composition,
-    read_composition,
 )
 
-_SHARES = (0.1, 0.3, 0.5)  # of a monomer's place; past a half, the comonomer would be the main one
-_RATIOS = [tenths / 10 for tenths in range(1, 10)]
-_MOST_UNIT_EDITS = 300  # each costs a search for its route
+
+class Scope(NamedTuple):
+    """How far to look around a lead."""
+
+    most: int  # analogues
+    comonomers: int = 1
+    step: int = 10  # of mole fractions, in percent
+    reactions: tuple[str, ...] = ()  # by default, any
+    seed: int = 0
+
+    def shares(self, comonomers: int) -> list[float]:
+        """Of a monomer's place, for each comonomer. Past a half in all, they would be the main monomers."""
+        return [percent / 100 for percent in range(self.step, 50 // comonomers + 1, self.step)]
 
 
 class Change(NamedTuple):
@@ -31,12 +38,10 @@ class Change(NamedTuple):
     result: Formulation
 
 
-def changes_to(
-    lead: Formulation, supply: Supply, comonomers: int, most: int, random: Random
-) -> Iterator[Change]:
+def changes_to(lead: Formulation, supply: Supply, scope: Scope, random: Random) -> Iterator[Change]:
     """Edits come before plain exchanges, since they say more where both give one polymer.
 
-    Where a monomer has more than `most` mixes of one size, they are drawn at random.
+    Where a monomer has more mixes of one size than the scope admits, they are drawn at random.
     """
     exchanges, mixes = list[Change](), list[Change]()
     for old, reaction in lead.monomers.items():
@@ -51,23 +56,9 @@ def changes_to(
         for new in others:
             words = f"{name} → {_label(new, reaction, supply)}: another monomer"
             exchanges.append(Change(Kind.MONOMER, words, lead.with_monomer(old, new)))
-        if comonomers and lead.sequence == RANDOM:
-            mixes += _with_comonomers(lead, old, others, supply, comonomers, most, random)
-    yield from (*exchanges, *mixes, *_other_ratios(lead, supply))
-
-
-def changes_without_route(psmiles: str, supply: Supply) -> Iterator[Change]:
-    """The repeat unit itself is edited, and only the results that do have a route are kept."""
-    composition = read_composition(psmiles) if is_composition(psmiles) else None
-    units = composition.units if composition else (psmiles,)
-    edits = ((place, edit) for place, unit in enumerate(units) for edit in unit_edits(unit))
-    for place, edit in islice(edits, _MOST_UNIT_EDITS):
-        text, name = edit.smiles, "the repeat unit"
-        if composition:
-            edited = [*units[:place], edit.smiles, *units[place + 1 :]]
-            text, name = composition_text(edited, composition.fractions, composition.sequence), units[place]
-        for result in formulations_of(text, supply.stock)[:1]:
-            yield Change(edit.kind, f"{name}: {edit.words}", result)
+        if scope.comonomers and lead.sequence == RANDOM:
+            mixes += _with_comonomers(lead, old, others, supply, scope, random)
+    yield from (*exchanges, *mixes, *_other_ratios(lead, supply, scope.step))
 
 
 def _label(monomer: str, reaction: str, supply: Supply) -> str:
@@ -86,22 +77,23 @@ def _fitting(lead: Formulation, old: str, candidates: list[str]) -> set[str]:
 
 
 def _with_comonomers(
-    lead: Formulation, old: str, others: list[str], supply: Supply, comonomers: int, most: int, random: Random
+    lead: Formulation, old: str, others: list[str], supply: Supply, scope: Scope, random: Random
 ) -> Iterator[Change]:
     parts = [part for part in lead.parts if old in part.monomers]
     reaction, allowed = parts[0].reaction, parts[0].copolymerizing(old, others)
     others = [new for new in others if new in allowed]
-    for size in range(1, comonomers + 1):
-        if len(lead.parts) + size * len(parts) > MAX_UNITS:
+    for size in range(1, scope.comonomers + 1):
+        shares = scope.shares(size)
+        if not shares or len(lead.parts) + size * len(parts) > MAX_UNITS:
             return
-        for chosen in _choices(others, size, most // len(_SHARES) + 1, random):
+        for chosen in _choices(others, size, scope.most // len(shares) + 1, random):
             if size > 1 and not _mix_with_each_other(lead, old, chosen):
                 continue
             names = " + ".join(_label(new, reaction, supply) for new in chosen)
             what = "a comonomer" if size == 1 else "comonomers, in equal parts"
-            for share in _SHARES:
-                words = f"{share:.0%} of {_label(old, reaction, supply)} → {names}: {what}"
-                mixed = lead.with_comonomers(old, dict.fromkeys(chosen, share / size))
+            for share in shares:
+                words = f"{size * share:.0%} of {_label(old, reaction, supply)} → {names}: {what}"
+                mixed = lead.with_comonomers(old, dict.fromkeys(chosen, share))
                 yield Change(Kind.COMONOMER, words, mixed)
 
 
@@ -123,14 +115,14 @@ def _choices(monomers: list[str], size: int, most: int, random: Random) -> list[
     return list(drawn)
 
 
-def _other_ratios(lead: Formulation, supply: Supply) -> Iterator[Change]:
+def _other_ratios(lead: Formulation, supply: Supply, step: int) -> Iterator[Change]:
     """Of a copolymer of two units."""
     if len(lead.parts) != 2 or lead.sequence == ALTERNATING:
         return
     first, second = lead.parts
     own = [monomer for monomer in first.monomers if monomer not in second.monomers]
     name = " + ".join(_label(monomer, first.reaction, supply) for monomer in own)
-    for ratio in _RATIOS:
+    for ratio in (percent / 100 for percent in range(step, 100, step)):
         parts = first._replace(fraction=ratio), second._replace(fraction=1 - ratio)
         words = f"{name}: from {first.fraction:.0%} to {ratio:.0%} of the units"
         yield Change(Kind.COMONOMER, words, replace(lead, parts=parts))

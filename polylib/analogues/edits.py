@@ -1,6 +1,7 @@
 """The small changes to a monomer that a chemist would try."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from rdkit import Chem
 
@@ -40,16 +41,9 @@ def monomer_edits(monomer: str, reaction: str, supply: Supply) -> Iterator[Edit]
             yield edit
 
 
-def unit_edits(unit: str) -> Iterator[Edit]:
-    """The same changes to a repeat unit, for a lead that has no monomers to edit."""
-    mol = Chem.MolFromSmiles(unit)
-    if mol is not None:
-        yield from _edits(Skeleton(mol, [(a.GetIdx(),) for a in mol.GetAtoms() if not a.GetAtomicNum()]))
-
-
 def _edits(skeleton: Skeleton) -> Iterator[Edit]:
     seen = {"", Chem.MolToSmiles(skeleton.mol)}
-    for edit in (*isomer_edits(skeleton), *linker_edits(skeleton), *substituent_edits(skeleton)):
+    for edit in chain(isomer_edits(skeleton), linker_edits(skeleton), substituent_edits(skeleton)):
         if edit.smiles not in seen and len(edit.smiles) <= MAX_MONOMER_LENGTH:
             seen.add(edit.smiles)
             yield edit

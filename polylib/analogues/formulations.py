@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -85,16 +85,19 @@ class Formulation:
         return replace(self, parts=tuple(parts))
 
 
-def formulations_of(psmiles: str, stock: Stock | None) -> list[Formulation]:
-    """By the best route. A homopolymer also has one for each other reaction whose monomers are listed."""
+def formulations_of(psmiles: str, stock: Stock | None, reactions: Collection[str] = ()) -> list[Formulation]:
+    """By the best route. A homopolymer also has one for each other reaction whose monomers are listed.
+
+    If `reactions` are named, only those count.
+    """
     if not is_composition(psmiles):
         best: dict[str, Route] = {}
-        for route in _routes(psmiles, stock):
+        for route in _routes(psmiles, stock, reactions):
             if not best or route.in_stock or route.in_catalogue:
                 best.setdefault(route.reaction, route)
         return [Formulation((Part(route.reaction, route.monomers),)) for route in best.values()]
     composition = read_composition(psmiles)
-    by_unit = [_routes(unit, stock) for unit in composition.units]
+    by_unit = [_routes(unit, stock, reactions) for unit in composition.units]
     if not all(by_unit):
         return []
     shared = set.intersection(*({route.reaction for route in routes} for routes in by_unit))
@@ -109,9 +112,10 @@ def formulations_of(psmiles: str, stock: Stock | None) -> list[Formulation]:
     return [Formulation(tuple(p._replace(fraction=p.fraction / total) for p in parts), composition.sequence)]
 
 
-def _routes(unit: str, stock: Stock | None) -> list[Route]:
+def _routes(unit: str, stock: Stock | None, reactions: Collection[str]) -> list[Route]:
     """A catalyst sets tacticity and the geometry of new double bonds, and the monomers are the same."""
-    return routes_of(unit, stock) or routes_of(_STEREO_MARKS.sub("", unit), stock)
+    routes = routes_of(unit, stock) or routes_of(_STEREO_MARKS.sub("", unit), stock)
+    return [route for route in routes if not reactions or route.reaction in reactions]
 
 
 def _atoms(unit: str) -> int:

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 from rdkit import rdBase
 
-from polylib.analogues.changes import Change, changes_to, changes_without_route
+from polylib.analogues.changes import Change, Scope, changes_to
 from polylib.analogues.columns import Kind
-from polylib.analogues.formulations import formulations_of
+from polylib.analogues.formulations import Formulation, formulations_of
 from polylib.analogues.supply import Supply, sa_score
 from polylib.errors import PolyscreenError
 from polylib.identity.polymers import identify
@@ -39,7 +39,6 @@ class Analogue(NamedTuple):
 class AnaloguePool(NamedTuple):
     table: pa.Table
     found: int  # before the budget was applied
-    without_route: list[str]  # names of leads
 
 
 def read_leads(texts: Sequence[str]) -> list[Lead]:
@@ -52,31 +51,42 @@ def read_leads(texts: Sequence[str]) -> list[Lead]:
     return list(leads.values())
 
 
-def analogue_pool(
-    leads: Sequence[Lead], supply: Supply, comonomers: int, most: int, seed: int
-) -> AnaloguePool:
+def analogue_pool(leads: Sequence[Lead], supply: Supply, scope: Scope) -> AnaloguePool:
     """A row for each analogue. One that several leads have goes to the lead that it resembles most."""
-    random, nearest, without_route = Random(seed), dict[str, Analogue](), []
+    random, nearest = Random(scope.seed), dict[str, Analogue]()
     with rdBase.BlockLogs():
         for lead in leads:
-            if formulations := formulations_of(lead.psmiles, supply.stock):
-                changes = [
-                    c for own in formulations for c in changes_to(own, supply, comonomers, most, random)
-                ]
-                unchanged = identify([own.smiles for own in formulations]).ids.to_pylist()
-            else:
-                without_route.append(lead.name)
-                changes, unchanged = list(changes_without_route(lead.psmiles, supply)), []
+            formulations = _formulations(lead, supply, scope)
+            changes = [change for own in formulations for change in changes_to(own, supply, scope, random)]
+            # The lead without its stereo marks, or as another tautomer, is no analogue either.
+            unchanged = identify([own.smiles for own in formulations]).ids.to_pylist()
             found = _distinct(lead, changes, {*unchanged, *(own.polymer_id for own in leads)})
             if not found:
-                raise PolyscreenError(_why_none(lead, bool(formulations)))
+                raise PolyscreenError(
+                    f"{lead.name[:80]} has no analogue: its monomers take none of the edits, and no other "
+                    "monomer fits their place."
+                )
             for analogue in found:
                 known = nearest.setdefault(analogue.polymer_id, analogue)
                 nearest[analogue.polymer_id] = max(known, analogue, key=lambda one: one.similarity)
-        rows = [_row(analogue, supply) for analogue in _within_budget(nearest.values(), most, random)]
+        rows = [_row(analogue, supply) for analogue in _within_budget(nearest.values(), scope.most, random)]
     names = dict.fromkeys(name for row in rows for name in row)
     table = pa.table({name: [row.get(name) for row in rows] for name in names})
-    return AnaloguePool(table, len(nearest), without_route)
+    return AnaloguePool(table, len(nearest))
+
+
+def _formulations(lead: Lead, supply: Supply, scope: Scope) -> list[Formulation]:
+    """A lead without a route is refused. A change to its drawing would be no change that anyone could make."""
+    if formulations := formulations_of(lead.psmiles, supply.stock, scope.reactions):
+        return formulations
+    if others := formulations_of(lead.psmiles, supply.stock):
+        raise PolyscreenError(
+            f"The reaction of {lead.name[:80]} is {others[0].reaction}, which --reaction omits."
+        )
+    raise PolyscreenError(
+        f"None of the reactions makes {lead.name[:80]}, so it has no monomers to change. Start from a "
+        "precursor or a relative that has a route, or search by a recipe that requires similar_to it."
+    )
 
 
 def _distinct(lead: Lead, changes: Sequence[Change], excluded: set[str]) -> list[Analogue]:
@@ -136,12 +146,3 @@ def _row(analogue: Analogue, supply: Supply) -> dict[str, Any]:
         "reaction": result.reaction,
         **{f"monomer_{number}": monomer for number, monomer in enumerate(result.monomers, 1)},
     }
-
-
-def _why_none(lead: Lead, has_route: bool) -> str:
-    if has_route:
-        return f"{lead.name[:80]} has no analogue: no other monomer fits its reaction. Give more --monomers."
-    return (
-        f"None of the reactions makes {lead.name[:80]}, or any small change to its repeat unit. "
-        "Start from its precursor, or screen a pool by a recipe with similar_to."
-    )

@@ -22,7 +22,7 @@ class Edit(NamedTuple):
 
 
 class Skeleton:
-    """`groups` holds the atoms of each reactive group. A repeat unit's are its two stars."""
+    """`groups` holds the atoms of each reactive group."""
 
     def __init__(self, mol: Chem.Mol, groups: Sequence[Atoms]) -> None:
         self.mol = mol

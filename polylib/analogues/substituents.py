@@ -113,8 +113,6 @@ def _place_on_ring(skeleton: Skeleton, ring: Atoms, index: int) -> str:
         name = next(
             (name for smarts, name in named.items() if (branch,) in skeleton.find(smarts)), "the chain"
         )
-    elif atom.GetAtomicNum():
-        name = atom.GetSymbol() + ("", "H", "H2", "H3")[atom.GetTotalNumHs()]
     else:
-        name = "the chain"
+        name = atom.GetSymbol() + ("", "H", "H2", "H3")[atom.GetTotalNumHs()]
     return f"{('ortho', 'meta', 'para')[int(skeleton.distances[bearer, index]) - 1]} to {name}"

@@ -100,7 +100,8 @@ def shortlist_batches(
     ) as found:
         batches = with_routes(found, searched, spread)
         if has_routes and not inputs:
-            columns = [*query(store, f"FROM ({select}) LIMIT 0", run.run_id).column_names, *ROUTE_COLUMNS]
+            chosen = query(store, f"FROM ({select}) LIMIT 0", run.run_id).column_names
+            columns = list(dict.fromkeys([*chosen, *analogue_columns(run), *ROUTE_COLUMNS]))
             batches = (batch.select(columns) for batch in batches)
         yield batches
 

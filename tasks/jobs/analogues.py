@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pyarrow as pa
 
+from polylib.analogues.changes import Scope
 from polylib.analogues.columns import difference_columns, lead_columns
 from polylib.analogues.pool import AnaloguePool, Lead, analogue_pool
 from polylib.analogues.supply import Supply
@@ -19,10 +20,8 @@ from polylib.storage.models import load_model
 from polylib.storage.store import Store
 
 
-def propose(
-    leads: Sequence[Lead], stocked: Mapping[str, str | None] | None, comonomers: int, most: int, seed: int
-) -> AnaloguePool:
-    return analogue_pool(leads, Supply(stocked), comonomers, most, seed)
+def propose(leads: Sequence[Lead], stocked: Mapping[str, str | None] | None, scope: Scope) -> AnaloguePool:
+    return analogue_pool(leads, Supply(stocked), scope)
 
 
 def compare_with_leads(store: Store, recipe: Recipe, cards: Sequence[Card], pool: pa.Table) -> pa.Table:
