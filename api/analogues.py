@@ -9,19 +9,21 @@ from dataclasses import replace
 
 import pyarrow as pa
 
+from polylib.analogues.changes import Scope
 from polylib.analogues.columns import DESCRIPTION, POOL_PREFIX, difference_columns
 from polylib.analogues.pool import Lead, read_leads
-from polylib.api.arguments import Names, StoreLocation, listed
+from polylib.api.arguments import Names, StoreLocation, listed, whole_number
 from polylib.api.route import usable_stock
-from polylib.api.screen import Screened, plan_screen
+from polylib.api.screen import Screened, plan_screen, screened
 from polylib.api.stock import StockList, read_stock
 from polylib.errors import PolyscreenError
-from polylib.libraries.series import MAX_COMONOMERS
+from polylib.libraries.series import MAX_COMONOMERS, check_series
 from polylib.screening.preparation import own_route_columns
 from polylib.screening.recipe import Recipe, RecipeSource
-from polylib.storage.reading.tables import Source, Table, open_table
+from polylib.storage.reading.tables import Source, Table, checked_reactions, open_table
 from polylib.storage.store import Store
-from polylib.tasks.engine.start import engine
+from polylib.tasks.engine.handover import spread_on_engine
+from polylib.tasks.engine.start import engine_for
 from polylib.tasks.jobs.analogues import compare_with_leads, propose
 from polylib.tasks.request import PoolTables
 
@@ -37,46 +39,37 @@ def improving(
     leads: Names,
     recipe: RecipeSource,
     monomers: Source | Sequence[str] | None = None,
-    *,
     comonomers: int | None = None,
     budget: int | None = None,
     seed: int = 0,
+    step: int = 10,
+    reaction: Names = (),
     column: str | None = None,
     encoding: str | None = None,
+    *,
     store: StoreLocation = None,
     workers: int | None = None,
     scheduler: str | None = None,
 ) -> Iterator[Screened]:
     """What `design` does with `leads`. The engine stays up for what is done with the finished run."""
     chosen = _read(leads)
-    comonomers, budget = 1 if comonomers is None else comonomers, DEFAULT_BUDGET if budget is None else budget
-    if not 0 <= comonomers <= MAX_COMONOMERS:
-        raise PolyscreenError(f"--comonomers is a whole number from 0 to {MAX_COMONOMERS}.")
-    if budget < 2 * len(chosen):
-        raise PolyscreenError(
-            f"--budget must be at least {2 * len(chosen)}: each lead, and one analogue of it."
-        )
+    scope = _scope(len(chosen), comonomers, budget, seed, step, reaction)
     stock = None if monomers is None else usable_stock(read_stock(monomers, column, encoding))
     name = POOL_PREFIX + ", ".join(lead.name for lead in chosen)[:60].replace("/", "")
     plan = plan_screen(recipe, Store(store), [_opened(_example(chosen[0], stock), name)])
     _check_names(plan.recipe)
 
-    with engine(workers, scheduler):
-        from polylib.flows.screen import screen_flow
-        from polylib.tasks.engine.spreading import over_dask
-
-        job = chosen, _names_in(stock) if stock else None, comonomers, budget - len(chosen), seed
-        ((pool, found, without_route),) = over_dask("Proposing analogues")(propose, [job])
-        for lead in without_route:
-            _log.warning(f"{lead} has no route. Its analogues are those changes to its unit that have one.")
+    with engine_for(plan.store, workers, scheduler):
+        job = chosen, _names_in(stock) if stock else None, scope
+        ((pool, found),) = spread_on_engine("Proposing analogues")(propose, [job])
         if found > len(pool):
             _log.warning(f"--budget admits {len(pool):,} of at least {found:,} analogues, drawn by --seed.")
         pieces = [(pool.slice(start, _ROWS_A_JOB),) for start in range(0, len(pool), _ROWS_A_JOB)]
         shared = plan.store, plan.recipe, plan.cards
-        pool = pa.concat_tables(over_dask("Comparing")(compare_with_leads, pieces, shared))
+        pool = pa.concat_tables(spread_on_engine("Comparing")(compare_with_leads, pieces, shared))
         if stock:
             pool = stock.with_columns(pool, own_route_columns(pool.column_names)[1:])
-        yield Screened(plan.store, screen_flow(plan, PoolTables([_opened(pool, name)])))
+        yield screened(plan, PoolTables([_opened(pool, name)]))
 
 
 def _read(leads: Names) -> list[Lead]:
@@ -84,6 +77,21 @@ def _read(leads: Names) -> list[Lead]:
     if not 1 <= len(texts) <= MAX_LEADS or not all(isinstance(text, str) for text in texts):
         raise PolyscreenError(f"Give from 1 to {MAX_LEADS} leads, each as a repeat unit or a polymer's name.")
     return read_leads(texts)
+
+
+def _scope(
+    leads: int, comonomers: int | None, budget: int | None, seed: int, step: int, reaction: Names
+) -> Scope:
+    """The leads are predicted too, so they count towards the budget."""
+    scope = Scope(
+        most=whole_number("--budget", DEFAULT_BUDGET if budget is None else budget, least=2 * leads) - leads,
+        comonomers=whole_number("--comonomers", 1 if comonomers is None else comonomers),
+        step=whole_number("--step", step),
+        reactions=checked_reactions(reaction),
+        seed=whole_number("--seed", seed),
+    )
+    check_series(max(scope.comonomers, 1), scope.step)
+    return scope
 
 
 def _names_in(stock: StockList) -> dict[str, str | None]:

@@ -76,7 +76,7 @@ def analogue_pool(leads: Sequence[Lead], supply: Supply, scope: Scope) -> Analog
 
 
 def _formulations(lead: Lead, supply: Supply, scope: Scope) -> list[Formulation]:
-    """A lead without a route is refused. A change to its drawing would be no change that anyone could make."""
+    """A lead without a route is refused. Nobody could carry out a mere change to its drawing."""
     if formulations := formulations_of(lead.psmiles, supply.stock, scope.reactions):
         return formulations
     if others := formulations_of(lead.psmiles, supply.stock):

@@ -67,6 +67,13 @@ def compatible_players(family: Family, side: int) -> list[list[int]]:
     return list(sets.values())
 
 
+def check_series(comonomers: int, step: int) -> None:
+    if not 1 <= comonomers <= MAX_COMONOMERS:
+        raise PolyscreenError(f"--comonomers is a whole number from 0 to {MAX_COMONOMERS}.")
+    if not 1 <= step <= 50 or 100 % step:
+        raise PolyscreenError("--step is a percentage that divides 100, such as 5, 10, 20, 25 or 50.")
+
+
 class Series:
     """A library's polymers, and its copolymers with up to ``comonomers`` further monomers.
 
@@ -75,10 +82,7 @@ class Series:
     """
 
     def __init__(self, library: Library, comonomers: int, step: int) -> None:
-        if not 1 <= comonomers <= MAX_COMONOMERS:
-            raise PolyscreenError(f"--comonomers is a whole number from 0 to {MAX_COMONOMERS}.")
-        if not 1 <= step <= 50 or 100 % step:
-            raise PolyscreenError("--step is a percentage that divides 100, such as 5, 10, 20, 25 or 50.")
+        check_series(comonomers, step)
         self._library, self._steps = library, 100 // step
         self.monomer_columns = [f"monomer_{number}" for number in range(1, comonomers + 3)]
         self.fraction_columns = [f"{monomer}_mole_fraction" for monomer in self.monomer_columns]
