@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from polylib.errors import PolyscreenError
 from polylib.storage.reading.looks import CHEMISTRY, is_polymer, is_polymer_name
 
 if TYPE_CHECKING:
@@ -28,6 +30,16 @@ def listed(values: Any) -> list[Any]:
     """None, one value or several, as a list. A DataFrame is one value."""
     single = isinstance(values, str | Path | int | float) or hasattr(values, "columns")
     return [] if values is None else [values] if single else list(values)
+
+
+def whole_number(option: str, value: float, least: int = 0) -> int:
+    """1e5 is one, too."""
+    if (
+        not (isinstance(value, Integral) or (isinstance(value, float) and value.is_integer()))
+        or value < least
+    ):
+        raise PolyscreenError(f"{option} is a whole number of at least {least}, and not {value!r}.")
+    return int(value)
 
 
 def is_table(structures: Structures) -> bool:

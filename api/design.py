@@ -6,12 +6,12 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
-from numbers import Integral
 from pathlib import Path, PurePath
 
 import pyarrow as pa
 
-from polylib.api.arguments import Names, StoreLocation, listed
+from polylib.api.analogues import improving
+from polylib.api.arguments import Names, StoreLocation, listed, whole_number
 from polylib.api.screen import Screened, plan_screen
 from polylib.api.stock import StockList, read_stock
 from polylib.catalogue.monomers import all_monomers
@@ -37,6 +37,7 @@ def design(
     monomers: Source | Sequence[str] | None = None,
     recipe: RecipeSource = DEFAULT_RECIPE,
     *,
+    leads: Names | None = None,
     comonomers: int | None = None,
     budget: int | None = None,
     seed: int = 0,
@@ -56,6 +57,9 @@ def design(
         monomers: A file, a DataFrame, or a list of SMILES or of names in the catalogue. By default, the
             catalogue's monomers.
         recipe: A built-in recipe's name, a TOML file, or a dict with the same keys as such a file.
+        leads: One or several polymers, as repeat units or by name. The search is then for their analogues,
+            by default with one comonomer and a budget of 5,000. Each nomination has its ``lead``, its
+            ``change``, and columns such as ``tg_difference``.
         comonomers: Also search the random copolymers with up to so many further monomers. By default, none.
         budget: The most distinct polymers to predict, by default 50,000. A smaller space is screened whole.
         seed: The same seed gives the same result, with any number of workers.
@@ -74,8 +78,12 @@ def design(
     Example:
         >>> polylib.design("stock.xlsx", "hot-capacitor", comonomers=2).nominations
     """
-    request = design_request(monomers, comonomers, budget, seed, step, reaction, column, encoding)
-    with designing(request, recipe, store, workers, scheduler) as designed:
+    options = monomers, comonomers, budget, seed, step, reaction, column, encoding
+    with (
+        designing(design_request(*options), recipe, store, workers, scheduler)
+        if leads is None
+        else improving(leads, recipe, *options, store=store, workers=workers, scheduler=scheduler)
+    ) as designed:
         return designed
 
 
@@ -110,15 +118,15 @@ def design_request(
     encoding: str | None = None,
 ) -> DesignRequest:
     """Read the monomers and check the options, before any service starts."""
-    budget = _whole_number("--budget", DEFAULT_BUDGET if budget is None else budget, least=1)
-    comonomers, seed = _whole_number("--comonomers", comonomers or 0), _whole_number("--seed", seed)
+    budget = whole_number("--budget", DEFAULT_BUDGET if budget is None else budget, least=1)
+    comonomers, seed = whole_number("--comonomers", comonomers or 0), whole_number("--seed", seed)
     # A user's own list gives what `enumerate` makes of it, and the catalogue gives its library.
     is_own = monomers is not None
     stock = _catalogue() if monomers is None else read_stock(monomers, column, encoding)
     library = Library(stock.smiles, listed(reaction), tautomers=is_own)
     if is_own or not library.families:
         _report_unused(stock, library)
-    space = Space(library, comonomers, _whole_number("--step", step), both_chains=is_own)
+    space = Space(library, comonomers, whole_number("--step", step), both_chains=is_own)
     if min(budget, space.size) > MAX_ROWS:
         raise PolyscreenError(f"--budget is at most {MAX_ROWS:,} for a space as large as this one.")
     if budget < space.size:
@@ -126,16 +134,6 @@ def design_request(
     source = PurePath(monomers).name if isinstance(monomers, str | Path) else "a list of monomers"
     name = f"design from {source if is_own else 'the catalogue'}"
     return DesignRequest(name, space, stock.with_columns, step, budget, seed)
-
-
-def _whole_number(option: str, value: float, least: int = 0) -> int:
-    """1e5 is one, too."""
-    if (
-        not (isinstance(value, Integral) or (isinstance(value, float) and value.is_integer()))
-        or value < least
-    ):
-        raise PolyscreenError(f"{option} is a whole number of at least {least}, and not {value!r}.")
-    return int(value)
 
 
 def _catalogue() -> StockList:

@@ -11,6 +11,13 @@ from polylib.screening.recipe import BUILTIN_RECIPES, DEFAULT_RECIPE
 @click.command("design")
 @click.option("--monomers", metavar="FILE", help="A stock list of SMILES or names.  [default: the catalogue]")
 @click.option(
+    "--from",
+    "leads",
+    multiple=True,
+    metavar="STRUCTURE",
+    help="Propose analogues of this polymer, with --comonomers 1 and --budget 5000 by default. Repeatable.",
+)
+@click.option(
     "--recipe",
     default=DEFAULT_RECIPE,
     metavar="NAME|FILE",
@@ -50,6 +57,7 @@ from polylib.screening.recipe import BUILTIN_RECIPES, DEFAULT_RECIPE
 @format_option
 def command(
     monomers: str | None,
+    leads: tuple[str, ...],
     recipe: str,
     comonomers: int | None,
     budget: int | None,
@@ -70,7 +78,9 @@ def command(
     \b
     polyscreen design --recipe hot-capacitor --comonomers 1
     polyscreen design --monomers stock.xlsx --recipe film.toml --comonomers 2 --budget 100000
+    polyscreen design --from Kapton --recipe hot-capacitor
     """
+    from polylib.api.analogues import improving
     from polylib.api.design import design_request, designing
     from polylib.cli.output import destination
     from polylib.cli.screen import print_run
@@ -78,8 +88,12 @@ def command(
     from polylib.storage.store import Store
 
     deliver = destination(output, format, [monomers] if monomers else [], Store(store))
-    request = design_request(monomers, comonomers, budget, seed, step, reaction, column, encoding)
-    with designing(request, recipe, store, workers, scheduler) as result:
+    options = monomers, comonomers, budget, seed, step, reaction, column, encoding
+    with (
+        improving(leads, recipe, *options, store=store, workers=workers, scheduler=scheduler)
+        if leads
+        else designing(design_request(*options), recipe, store, workers, scheduler)
+    ) as result:
         print_run(result, top, format, output, deliver, store)
         if search := result.run.search:
             click.echo(
