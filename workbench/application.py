@@ -11,20 +11,26 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from polylib.errors import PolyscreenError
-from polylib.storage.store import Store
+from polylib.workbench.background import Jobs
 from polylib.workbench.guards import Guards
 from polylib.workbench.rendering import page
+from polylib.workbench.workspace import Workspace
 
 # Each is a module of this package with a `router`.
 ROUTERS = (
+    "files",
+    "jobs",
+    "recipes",
     "runs",
+    "screening",
+    "training",
     "sql",
 )
 
 
-def application(store: Store, port: int, token: str) -> ASGIApp:
+def application(workspace: Workspace, jobs: Jobs, port: int, token: str) -> ASGIApp:
     app = FastAPI(openapi_url=None)  # its pages of documentation would load scripts from the network
-    app.state.store = store
+    app.state.workspace, app.state.jobs = workspace, jobs
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
     for name in ROUTERS:
         app.include_router(import_module(f"polylib.workbench.{name}").router)
@@ -35,7 +41,7 @@ def application(store: Store, port: int, token: str) -> ASGIApp:
 
 def _problem_page(request: Request, error: Exception) -> HTMLResponse:
     if isinstance(error, PolyscreenError | OSError):
-        status, problem = 400, str(error)
+        status, problem = 400, request.app.state.workspace.without_folders(str(error))
     elif isinstance(error, HTTPException):
         status, problem = error.status_code, f"{error.detail}."
     elif isinstance(error, RequestValidationError):

@@ -7,21 +7,32 @@ from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader
 
-from polylib import __version__
 from polylib.plots.page import environment
 from polylib.storage.store import Store
+from polylib.workbench.background import Jobs
+from polylib.workbench.workspace import Workspace
 
 
 def _served_store(request: Request) -> Store:
-    return request.app.state.store
+    return request.app.state.workspace.store
+
+
+def _served_workspace(request: Request) -> Workspace:
+    return request.app.state.workspace
+
+
+def _served_jobs(request: Request) -> Jobs:
+    return request.app.state.jobs
 
 
 ServedStore = Annotated[Store, Depends(_served_store)]
+ServedWorkspace = Annotated[Workspace, Depends(_served_workspace)]
+ServedJobs = Annotated[Jobs, Depends(_served_jobs)]
 
 
 def page(template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
     """Fill a template of ours or of the reports. A whole page extends frame.html, and needs a `title`."""
-    return HTMLResponse(_templates().get_template(template).render(version=__version__, **values), status)
+    return HTMLResponse(_templates().get_template(template).render(**values), status)
 
 
 @cache

@@ -12,7 +12,9 @@ from polylib.errors import PolyscreenError
 from polylib.storage.catalog import Catalog
 from polylib.storage.store import Store
 from polylib.tasks.engine.start import engine
+from polylib.workbench.background import Jobs
 from polylib.workbench.guards import LOOPBACK
+from polylib.workbench.workspace import Workspace
 
 _LAST_ANSWERS = 2  # seconds that a page in the making may still take, once we are told to stop
 
@@ -59,8 +61,10 @@ def serving(
         from polylib.workbench.application import application
 
         port, token = listener.getsockname()[1], secrets.token_urlsafe()
+        workspace = Workspace(store)
+        jobs = Jobs(workspace)
         config = uvicorn.Config(
-            application(store, port, token),
+            application(workspace, jobs, port, token),
             log_config=None,
             log_level="error",
             lifespan="off",
@@ -77,6 +81,7 @@ def serving(
                 yield f"http://{LOOPBACK}:{port}/?token={token}"
         finally:
             server.should_exit = True
+            jobs.stop()
             thread.join(2 * _LAST_ANSWERS)
 
 

@@ -1,6 +1,7 @@
 """DuckDB, set up to stay offline and within bounds, and the names of its columns and files."""
 
 import re
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -10,9 +11,10 @@ import duckdb
 
 from polylib.errors import PolyscreenError
 from polylib.quoting import quoted, text
-from polylib.storage.store import DamagedPartError, Store
+from polylib.storage.store import FOLDERS, DamagedPartError, Store
 
 _MEMORY = "1GB"  # beyond it, DuckDB spills to the temporary folder
+_MOST_SPILLED = "10GB"  # by a confined query
 
 
 @contextmanager
@@ -38,6 +40,36 @@ def database(store: Store) -> Iterator[duckdb.DuckDBPyConnection]:
                 raise PolyscreenError(str(error)) from error
 
 
+@contextmanager
+def confinement(connection: duckdb.DuckDBPyConnection, store: Store, seconds: float) -> Iterator[None]:
+    """From here on, the connection reaches only the store's own folders. It is interrupted after a while."""
+    folders = [f"{root}/{folder}/" for root in {store.url, _escaped_root(store)} for folder in FOLDERS]
+    connection.execute(f"SET allowed_directories = [{', '.join(map(text, folders))}]")
+    connection.execute(f"SET max_temp_directory_size = '{_MOST_SPILLED}'; SET enable_external_access = false")
+    finished, is_late = threading.Event(), threading.Event()
+
+    def interrupt_when_late() -> None:
+        while not finished.wait(0.1 if is_late.is_set() else seconds):  # one between two statements is lost
+            is_late.set()
+            connection.interrupt()
+
+    timer = threading.Thread(target=interrupt_when_late, daemon=True)
+    timer.start()
+    try:
+        yield
+    except duckdb.PermissionException as error:
+        raise PolyscreenError("Here, SQL reads only the store's views, and no other file.") from error
+    except (duckdb.Error, OSError) as error:  # Arrow's reader of a result raises OSError
+        if not is_late.is_set():
+            raise
+        raise PolyscreenError(
+            f"The query was stopped after {seconds:g} s. `polyscreen sql` has no such limit."
+        ) from error
+    finally:
+        finished.set()
+        timer.join()
+
+
 def name(identifier: str) -> str:
     """Quoted unless it is plain, so that the queries that users are shown stay readable."""
     if re.fullmatch(r"[A-Za-z]\w*", identifier, re.ASCII) and identifier.lower() not in _keywords():
@@ -55,6 +87,9 @@ def _keywords() -> frozenset[str]:
 
 def scan(store: Store, paths: Iterable[str], options: str = "") -> str:
     """These parts as one table. The store's own path is neither a pattern nor a set of Hive partitions."""
-    root = "".join(f"[{character}]" if character in "*?[" else character for character in store.url)
-    files = ", ".join(text(f"{root}/{path}") for path in paths)
+    files = ", ".join(text(f"{_escaped_root(store)}/{path}") for path in paths)
     return f"read_parquet([{files}], hive_partitioning = false{options})"
+
+
+def _escaped_root(store: Store) -> str:
+    return "".join(f"[{character}]" if character in "*?[" else character for character in store.url)

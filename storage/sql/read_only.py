@@ -1,6 +1,7 @@
 """Admit only SQL that cannot write. DuckDB's locked configuration does not stop a COPY."""
 
 import re
+from functools import cache
 
 import duckdb
 
@@ -8,6 +9,14 @@ from polylib.errors import PolyscreenError
 
 _REFUSAL = "SQL cannot change the store, or write any file."
 _RUNS_HIDDEN_SQL = "json_execute_serialized_sql"
+# Of the others, some read files, some write a log or a profile, and one runs a query from a text.
+_HARMLESS_TABLE_FUNCTIONS = {
+    "range", "generate_series", "unnest", "repeat", "glob", "histogram", "histogram_values", "summary",
+    "json_each", "json_tree", "duckdb_columns", "duckdb_functions", "duckdb_tables", "duckdb_views",
+}  # fmt: skip
+_CALLED = re.compile(
+    r"\b(\w+)\b(?=[^\w,(]*+\(|[^\w,(/-]*+(?:/\*|--))", re.ASCII
+)  # a comment may come between
 
 
 def one_query(connection: duckdb.DuckDBPyConnection, sql: str) -> duckdb.Statement:
@@ -23,6 +32,19 @@ def one_query(connection: duckdb.DuckDBPyConnection, sql: str) -> duckdb.Stateme
     if b"copy" in keywords and b"to" in keywords[keywords.index(b"copy") :]:
         raise PolyscreenError(f'{_REFUSAL} Use --output. If a column is named copy, write it as "copy".')
     return statements[0]
+
+
+def refuse_table_functions(sql: str) -> None:
+    """For a query that may name only the store's views. DuckDB has no setting for this."""
+    if refused := sorted(set(_CALLED.findall(sql.lower())) & _table_functions() - _HARMLESS_TABLE_FUNCTIONS):
+        raise PolyscreenError(f"Here, SQL reads only the store's views, and cannot call {refused[0]}.")
+
+
+@cache
+def _table_functions() -> set[str]:
+    with duckdb.connect() as connection:
+        select = "SELECT function_name FROM duckdb_functions() WHERE function_type LIKE 'table%'"
+        return {name for (name,) in connection.execute(select).fetchall()}
 
 
 def _keywords(sql: str) -> list[bytes]:

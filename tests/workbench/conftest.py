@@ -55,18 +55,31 @@ def chromium(playwright):
         yield browser
 
 
+@pytest.fixture(scope="module")
+def firefox(playwright):
+    """An ordinary Firefox, which this channel drives by WebDriver BiDi."""
+    path = program("firefox-esr", "firefox")
+    with playwright.firefox.launch(channel="moz-firefox", executable_path=path) as browser:
+        yield browser
+
+
 @pytest.fixture
-def page(chromium, served):
-    """A tab that has the cookie, and takes paths. A failed script, a dialog or an outside request fails."""
-    faults = []
-    with chromium.new_context(base_url=served.url, viewport={"width": 1280, "height": 800}) as context:
+def page(request, served):
+    """A tab that has the cookie, and takes paths. A failed script, a dialog or an outside request fails.
+
+    It is Chromium's, unless a test gives "firefox" as its indirect parameter.
+    """
+    faults, browser = [], request.getfixturevalue(getattr(request, "param", "chromium"))
+    with browser.new_context(base_url=served.url, viewport={"width": 1280, "height": 800}) as context:
         context.set_default_timeout(120_000)
         context.on("weberror", lambda error: faults.append(error.error))
         context.on("dialog", lambda dialog: faults.append(dialog.message) or dialog.dismiss())
         context.on(
             "console", lambda line: "Content Security Policy" in line.text and faults.append(line.text)
         )
-        context.on("request", lambda sent: sent.url.startswith(served.url) or faults.append(sent.url))
+        context.on(
+            "request", lambda sent: sent.url.startswith((served.url, "data:")) or faults.append(sent.url)
+        )
         page = context.new_page()
         page.goto(served.address)
         yield page

@@ -1,0 +1,79 @@
+"""Screen a pool, or design from a stock list."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form, Query
+from fastapi.responses import HTMLResponse, RedirectResponse
+
+import polylib
+from polylib.screening.recipe import DEFAULT_RECIPE
+from polylib.workbench.files import reading_of
+from polylib.workbench.forms import FileFields, lines_of
+from polylib.workbench.rendering import ServedJobs, ServedWorkspace, page
+
+router = APIRouter()
+
+_LIBRARIES = {
+    "monomers": "the polymers of the catalogue’s monomers",
+    "blocks": "the chains of standard blocks",
+}
+
+
+class ScreenFields(FileFields):
+    library: Literal["monomers", "blocks"] = "monomers"  # without a file
+    recipe: str = DEFAULT_RECIPE
+
+
+class DesignFields(FileFields):
+    recipe: str = DEFAULT_RECIPE
+    leads: str = ""
+    comonomers: int | None = None
+    budget: int | None = None
+    seed: int = 0
+
+
+@router.get("/screen")
+def screen_form(fields: Annotated[ScreenFields, Query()], workspace: ServedWorkspace) -> HTMLResponse:
+    reading = reading_of(workspace, "pool", fields) if fields.file else None
+    title = f"Screen {reading['name'] if reading else _LIBRARIES[fields.library]}"
+    return page("screen.html", title=title, fields=fields, reading=reading, recipes=workspace.recipes())
+
+
+@router.post("/screen")
+def start_screen(
+    fields: Annotated[ScreenFields, Form()], workspace: ServedWorkspace, jobs: ServedJobs
+) -> RedirectResponse:
+    upload = workspace.upload("pool", fields.file) if fields.file else None
+    pool, library = (upload.source(fields.sheet), None) if upload else (None, fields.library)
+    recipe = workspace.recipe(fields.recipe)
+
+    def work() -> dict[str, str]:
+        screened = polylib.screen(pool, recipe, library=library, store=workspace.store, **fields.reading)
+        return {"run_id": screened.run.run_id}
+
+    title = f"Screen {upload.path.name if upload else _LIBRARIES[fields.library]} by {fields.recipe}"
+    return RedirectResponse(f"/jobs/{jobs.start(title, fields.address('/screen'), work).id}", 303)
+
+
+@router.get("/design")
+def design_form(fields: Annotated[DesignFields, Query()], workspace: ServedWorkspace) -> HTMLResponse:
+    reading = reading_of(workspace, "stock", fields) if fields.file else None
+    title = f"Design from {reading['name'] if reading else 'the catalogue’s monomers'}"
+    return page("design.html", title=title, fields=fields, reading=reading, recipes=workspace.recipes())
+
+
+@router.post("/design")
+def start_design(
+    fields: Annotated[DesignFields, Form()], workspace: ServedWorkspace, jobs: ServedJobs
+) -> RedirectResponse:
+    upload = workspace.upload("stock", fields.file) if fields.file else None
+    stock, recipe = upload.source(fields.sheet) if upload else None, workspace.recipe(fields.recipe)
+    options = fields.model_dump(include={"comonomers", "budget", "seed"}) | fields.reading
+    if leads := lines_of(fields.leads):
+        options["leads"] = leads
+
+    def work() -> dict[str, str]:
+        return {"run_id": polylib.design(stock, recipe, store=workspace.store, **options).run.run_id}
+
+    title = f"Design from {upload.path.name if upload else 'the catalogue'} by {fields.recipe}"
+    return RedirectResponse(f"/jobs/{jobs.start(title, fields.address('/design'), work).id}", 303)
