@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from polylib.api.arguments import Names, Structures
-from polylib.api.inputs import input_batches
+from polylib.api.inputs import input_batches, input_column, with_own_columns
 from polylib.api.stock import StockList, read_stock
 from polylib.errors import PolyscreenError
+from polylib.identity.compositions import units_in
 from polylib.identity.polymers import identify
 from polylib.routes.finding import MAX_UNIT_LENGTH, Route, has_route, routes_of
 from polylib.routes.stock import Stock
@@ -59,6 +60,7 @@ def route(
         A row for each route, best first: ``input, polymer_id, reaction, monomer_1, monomer_2``, the monomers'
         names where known, ``in_catalogue``, ``in_stock``, each monomer's entry in the stock, and a
         copolymer's further ``comonomers``. A polymer without a route has one row, with its ``reason``.
+        A table's ``row`` numbers and its own columns follow. One whose name is taken ends in ``_own``.
 
     Example:
         >>> polylib.route("*OCCOC(=O)c1ccc(cc1)C(*)=O")["monomer_1_name"][0]
@@ -79,16 +81,23 @@ def route_batches(
 ) -> Iterator[pa.Table]:
     listed = None if monomers is None else usable_stock(read_stock(monomers, monomer_column, encoding))
     stock = Stock(listed.smiles) if listed else None
-    for texts in (inputs.texts for inputs in input_batches(structures, column, encoding, reaction)):
-        for start in range(0, max(len(texts), 1), _BATCH):
-            batch = texts[start : start + _BATCH]
-            polymers = identify(batch).table.select(["polymer_id", "psmiles", "reason"]).to_pylist()
-            rows = [
-                {"input": text, "polymer_id": polymer["polymer_id"], **row}
-                for text, polymer in zip(batch, polymers, strict=True)
-                for row in _rows(polymer["psmiles"], polymer["reason"], stock, listed)
-            ]
-            yield pa.Table.from_pylist(rows, _SCHEMA)
+    for inputs in input_batches(structures, column, encoding, reaction):
+        for start in range(0, max(len(inputs.texts), 1), _BATCH):
+            routes, owners = _routes_and_owners(inputs.texts[start : start + _BATCH], stock, listed)
+            yield with_own_columns(routes, None if inputs.own is None else inputs.own[start:].take(owners))
+
+
+def _routes_and_owners(
+    texts: list[str | None], stock: Stock | None, listed: StockList | None
+) -> tuple[pa.Table, pa.Array]:
+    """The routes, and the place of each one's text."""
+    polymers = identify(texts).table.select(["polymer_id", "psmiles", "reason"])
+    rows, owners = [], []
+    for place, polymer in enumerate(polymers.add_column(0, "input", input_column(texts)).to_pylist()):
+        for row in _rows(polymer["psmiles"], polymer["reason"], stock, listed):
+            rows.append(polymer | row)
+            owners.append(place)
+    return pa.Table.from_pylist(rows, _SCHEMA), pa.array(owners, pa.int64())
 
 
 def usable_stock(listed: StockList) -> StockList:
@@ -138,4 +147,6 @@ def _why_none(psmiles: str) -> str:
         return f"the unit is longer than the limit of {MAX_UNIT_LENGTH:,} characters for routes"
     if _STEREO_MARKS.search(psmiles) and has_route(unmarked := _STEREO_MARKS.sub("", psmiles)):
         return f"the reactions do not set tacticity or double-bond geometry: {unmarked} has a route"
+    if "|" in psmiles and all(map(has_route, units_in(psmiles))):
+        return "each unit has a route, but their reactions cannot run together in one chain"
     return "none of the reactions makes it from monomers that can be isolated"

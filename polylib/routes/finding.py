@@ -9,10 +9,10 @@ from typing import NamedTuple
 from rdkit import rdBase
 
 from polylib.catalogue.monomers import monomer_with_structure
-from polylib.identity.compositions import read_composition
+from polylib.identity.compositions import BLOCK, read_composition
 from polylib.identity.polymers import identify
 from polylib.libraries.monomers import polymers_of
-from polylib.libraries.reactions import ALL_REACTIONS
+from polylib.libraries.reactions import ALL_REACTIONS, ALTERNATING
 from polylib.libraries.residues import MAX_MONOMER_LENGTH, reactant
 from polylib.libraries.rules import Role
 from polylib.routes.chain import Chain
@@ -25,6 +25,11 @@ _MOST_UNITS = 6  # in one monomer, as in a cyclosiloxane
 _ORDER = {name: place for place, name in enumerate(ALL_REACTIONS)}
 _STOCK, _CATALOGUE, _UNLISTED = range(3)
 _COUPLINGS = ("oxidative-coupling", "aryl-coupling")
+# These take up no monomer of another mechanism. The other reactions mix, as in a poly(ester amide).
+_EXCLUSIVE_MECHANISMS = {
+    **dict.fromkeys(("vinyl", ALTERNATING), "addition"),
+    **dict.fromkeys(("romp", "imide-romp"), "metathesis"),
+}
 
 
 def _families() -> list[tuple[str, tuple[Role, ...]]]:
@@ -65,7 +70,7 @@ def routes_of(psmiles: str, stock: Stock | None = None) -> list[Route]:
     """
     polymer_id, canonical = _identity(psmiles)
     if "|" in canonical:
-        return _copolymer_routes([routes_of(unit, stock) for unit in read_composition(canonical).units])
+        return _copolymer_routes(canonical, stock)
     return list(_homopolymer_routes(canonical, polymer_id, stock))
 
 
@@ -73,7 +78,7 @@ def has_route(psmiles: str) -> bool:
     """Whether ``routes_of`` would give any. It is quicker, since it stops at the first."""
     polymer_id, canonical = _identity(psmiles)
     if "|" in canonical:
-        return all(map(has_route, read_composition(canonical).units))
+        return bool(_copolymer_routes(canonical, None))
     with rdBase.BlockLogs():
         return any(_found(canonical, polymer_id, None))
 
@@ -101,11 +106,16 @@ def _found(psmiles: str, polymer_id: str, stock: Stock | None) -> Iterator[Route
         return iter(())
 
 
-def _copolymer_routes(by_unit: list[list[Route]]) -> list[Route]:
+def _copolymer_routes(psmiles: str, stock: Stock | None) -> list[Route]:
+    composition = read_composition(psmiles)
+    by_unit = [routes_of(unit, stock) for unit in composition.units]
     if not all(by_unit):
         return []
     shared = [route.reaction for route in by_unit[0] if all(route.reaction in _reactions(r) for r in by_unit)]
     chosen = [next(r for r in routes if not shared or r.reaction == shared[0]) for routes in by_unit]
+    mechanisms = {_EXCLUSIVE_MECHANISMS.get(route.reaction) for route in chosen}
+    if len(mechanisms) > 1 and composition.sequence != BLOCK:  # blocks can be made one after the other
+        return []
     entries = {entry[0]: entry for r in chosen for entry in zip(r.monomers, r.names, r.stock, strict=True)}
     return [Route(" + ".join(_reactions(chosen)), *zip(*entries.values(), strict=True))]
 

@@ -127,6 +127,21 @@ def test_a_copolymer_takes_the_monomers_of_all_its_units():
     assert routes_of("*CC(*)O.*CC*|0.5|0.5") == []
 
 
+def test_units_of_different_mechanisms_join_only_in_blocks():
+    routes = polylib.route(["PS.PET|0.3|0.7", "PS.PEO|0.3|0.7|block", "PET.nylon 66|0.3|0.7"])
+    assert routes["reaction"].notna().tolist() == [False, True, True]
+    assert "cannot run together" in routes["reason"][0]
+    assert not has_route("PS.PET|0.3|0.7")
+
+
+def test_each_route_has_the_columns_of_its_row():
+    frame = pd.DataFrame({"unit_1": ["PS"] * 300 + ["PET"], "unit_2": ["PVC"] + [None] * 300})
+    routes = polylib.route(frame.assign(reason=range(301)))
+    assert routes["input"][0] == "PS + PVC"
+    assert (routes["reason_own"] == routes["row"] - 1).all()
+    assert set(routes["row"][routes["reaction"] == "polyester"]) == {301}
+
+
 def test_the_table_has_a_row_for_each_route_or_a_reason():
     routes = polylib.route([PEEK, "*CC(*)O", "*C/C=C\\C*", "C(", f"*{'C' * 990}O{'C(F)' * 300}*"])
     assert routes["reaction"].notna().tolist() == [True, False, False, False, False]
