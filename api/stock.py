@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from polylib.catalogue.monomers import find_monomer, monomer_named
 from polylib.errors import PolyscreenError
 from polylib.libraries.residues import INVALID_SMILES, reactant
+from polylib.notations.names import is_name
 from polylib.notations.placeholders import has_placeholder_ends
 from polylib.storage.reading.looks import is_molecule
 from polylib.storage.reading.tables import Source, open_table
@@ -54,7 +55,9 @@ def read_stock(source: Source | Sequence[str], column: str | None, encoding: str
         texts = cells[table.structure].to_pylist()
         others = {name: _typed(cells[name]) for name in cells.column_names if name != table.structure}
     else:
-        texts, others = [str(monomer).strip() for monomer in source], {}
+        # None and NaN are the empty cells of a DataFrame's column.
+        texts = [str(entry).strip() for entry in source if entry is not None and not isinstance(entry, float)]
+        others = {}
 
     first_rows: dict[str, int] = {}  # by canonical SMILES
     smiles: dict[int, str] = {}
@@ -89,11 +92,13 @@ def _structure(text: str) -> str:
         raise PolyscreenError("a repeat unit with placeholder atoms at its ends, and not a monomer")
     if _ABBREVIATION.fullmatch(text) and (known := find_monomer(text)):
         return known.smiles
+    if not find_monomer(text) and is_name(text):
+        raise PolyscreenError("the name of a polymer, and not a monomer")
     try:
         reactant(text)
     except PolyscreenError as error:
-        is_name = find_monomer(text) or (str(error).startswith(INVALID_SMILES) and _has_words(text))
-        if not is_name:
+        may_be_name = find_monomer(text) or (str(error).startswith(INVALID_SMILES) and _has_words(text))
+        if not may_be_name:
             raise
         return monomer_named(text).smiles
     return text

@@ -5,7 +5,7 @@ from functools import cache
 
 from polylib.catalogue.monomers import Monomer, all_monomers, monomers_by_key
 from polylib.catalogue.polymers import (
-    COPOLYMER_FORM,
+    COPOLYMER_WITHOUT_COMPOSITION,
     AmbiguousName,
     NamedPolymer,
     all_polymers,
@@ -18,6 +18,7 @@ from polylib.errors import PolyscreenError
 
 _WITH_GLOSS = re.compile(r"(.*\S)\s+\((.+)\)")  # as in "poly(ether ether ketone) (PEEK)"
 _COPOLYMER = re.compile(r"\w[-‐‑–](?:co|ran|stat|block)[-‐‑–]\w")
+_BETWEEN_POLYMERS = re.compile(r"[/+]|[-‐‑–](?:co|ran|r|stat|block|b|graft|g|alt|blend)[-‐‑–]")
 _ADDS_ALONE = ("olefin", "halogenated olefin", "styrene", "acrylic", "other vinyl")  # families of monomer
 
 
@@ -37,9 +38,7 @@ def structure_named(text: str) -> str:
         case Monomer() as monomer:
             raise PolyscreenError(_monomer_reason(monomer))
     if _COPOLYMER.search(text[:MAX_NAME_LENGTH]):
-        raise PolyscreenError(
-            f"the name of a copolymer, which does not give its composition: give {COPOLYMER_FORM}"
-        )
+        raise PolyscreenError(COPOLYMER_WITHOUT_COMPOSITION)
     nearest = nearest_names(text)
     advice = f"did you mean {either(nearest)}? Otherwise give" if nearest else "give"
     raise PolyscreenError(f"not a known polymer name: {advice} the repeat unit as SMILES with two * ends")
@@ -73,9 +72,15 @@ def _meaning(text: str) -> NamedPolymer | AmbiguousName | Source | Monomer | Non
     if len(text) > MAX_NAME_LENGTH or "*" in text:
         return None
     key = name_key(text)
-    return (
-        entries_by_key().get(key) or monomers_by_key().get(key) or source_named(text, key) or _glossed(text)
-    )
+    listed = entries_by_key().get(key) or monomers_by_key().get(key)
+    return listed or source_named(text, key) or _glossed(text) or _several_polymers(text)
+
+
+def _several_polymers(text: str) -> AmbiguousName | None:
+    """As in PS-b-PMMA or PC/PET, which give no composition."""
+    parts = _BETWEEN_POLYMERS.split(text)
+    are_polymers = len(parts) > 1 and all(name_key(part) in entries_by_key() for part in parts)
+    return AmbiguousName(text, "copolymer", ()) if are_polymers else None
 
 
 def _glossed(text: str) -> NamedPolymer | None:

@@ -16,6 +16,9 @@ _WHY_AMBIGUOUS = {
     "network": "the name of a cross-linked resin, which has no repeat unit",
 }
 COPOLYMER_FORM = "its units and their mole fractions, as in *CC(*)C#N.*CC(*)c1ccccc1|0.3|0.7"
+COPOLYMER_WITHOUT_COMPOSITION = (
+    f"the name of a copolymer, which does not give its composition: give {COPOLYMER_FORM}"
+)
 
 
 class NamedPolymer(NamedTuple):

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from polylib.catalogue.monomers import Monomer, find_monomer, monomers_by_key
-from polylib.catalogue.polymers import COPOLYMER_FORM
+from polylib.catalogue.polymers import COPOLYMER_FORM, COPOLYMER_WITHOUT_COMPOSITION
 from polylib.errors import PolyscreenError
 from polylib.libraries.blocks import DASHES
 
@@ -25,6 +25,7 @@ _REACTION_OF_REAGENT = {
 class Source(NamedTuple):
     monomers: tuple[Monomer, ...]
     reaction: str | None = None
+    connective: str = ""  # co or alt, where one stands between the monomers
 
 
 def source_named(text: str, key: str) -> Source | None:
@@ -40,7 +41,7 @@ def source_named(text: str, key: str) -> Source | None:
         if reaction in _REACTION_OF_REAGENT.values() and (monomer := find_monomer(found[1])):
             return Source((monomer,), reaction)
         if pair := _pair(found[1]):
-            return Source(pair.monomers, reaction)
+            return pair._replace(reaction=reaction)
     return None
 
 
@@ -53,7 +54,7 @@ def _pair(text: str) -> Source | None:
             for monomer, reagent in ((first, second), (second, first)):
                 if reagent.name in _REACTION_OF_REAGENT:
                     return Source((monomer,), _REACTION_OF_REAGENT[reagent.name])
-            return Source((first, second))
+            return Source((first, second), connective=joint[0][1:-1].lower())
     return None
 
 
@@ -68,6 +69,8 @@ def repeat_unit_from(source: Source) -> str:
         choices = " or ".join(f"{smiles} ({reaction})" for smiles, reaction in made)
         fault = "more than one polymer" if meant else f"no {source.reaction}"
         raise PolyscreenError(f"the reactions make {fault} of {names}: write {choices}")
+    if source.connective == "co":
+        raise PolyscreenError(COPOLYMER_WITHOUT_COMPOSITION)
     if len(source.monomers) == 2:
         raise PolyscreenError(
             f"no known reaction joins {names}: give the repeat unit as SMILES or, for a copolymer, "
@@ -83,9 +86,10 @@ def repeat_unit_from(source: Source) -> str:
 def _polymers_made(source: Source) -> list[tuple[str, str]]:
     """Each polymer's repeat unit and reaction."""
     from polylib.libraries.monomers import Library  # RDKit loads only when it is needed
-    from polylib.libraries.reactions import REACTIONS
+    from polylib.libraries.reactions import ALL_REACTIONS, REACTIONS
 
-    library = Library(sorted(monomer.smiles for monomer in source.monomers), tautomers=False)
+    reactions = ALL_REACTIONS if source.connective == "alt" else REACTIONS
+    library = Library(sorted(monomer.smiles for monomer in source.monomers), reactions, tautomers=False)
     if len(source.monomers) == 2:
         return [(polymer.smiles, polymer.reaction) for polymer in library if polymer.monomer_2]
     return [

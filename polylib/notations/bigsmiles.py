@@ -15,6 +15,8 @@ _PARTNERS = str.maketrans("<>", "><")
 def from_bigsmiles(text: str) -> str:
     """The repeat unit, or a copolymer's units with dots between them. End groups are left out."""
     found = _OBJECT.fullmatch("".join(text.split()))
+    if _DESCRIPTOR.search(text) and text.count("{") > text.count("}"):
+        raise PolyscreenError("BigSMILES whose brace is not closed: in a CSV file, quote a cell with commas")
     if not _DESCRIPTOR.search(text) or text.count("{") != text.count("}"):
         raise PolyscreenError("braces that are neither BigSMILES nor a repeat unit of CurlySMILES")
     if re.search(r"\{[^}]*\{", text) or "*" in text:

@@ -36,10 +36,13 @@ def units_made(feed: Feed, reactions: tuple[str, ...] = ()) -> list[tuple[str, f
     # A monomer is listed with a fraction of 0 at the end of a series.
     used = tuple(dict.fromkeys(s for s, own in zip(structures, feed.fractions, strict=True) if own != 0))
     fits = _fitting_reactions(used, reactions)
+    if ALTERNATING in fits and len(fits) > 1:  # the user named both, so the row decides
+        has_amounts = bool(feed.ratio) or any(fraction is not None for fraction in feed.fractions)
+        fits = {name: sides for name, sides in fits.items() if (name == ALTERNATING) != has_amounts}
     if not fits:
         which = f"the reaction {' or '.join(reactions)} does not join" if reactions else "no reaction joins"
         raise PolyscreenError(
-            f"{which} these monomers in a linear chain"
+            f"{which} these monomers in a linear chain{_advice_to_alternate(used)}"
             if len(used) > 1
             else "this monomer makes no polymer alone: add its partner, or name a --reaction"
         )
@@ -76,6 +79,11 @@ def monomer_smiles(text: str) -> str:
         return Chem.MolToSmiles(molecule or Chem.MolFromSmiles(monomer_named(text).smiles))
     except PolyscreenError as error:
         raise PolyscreenError(f"{text[:40]!r} is not valid SMILES, and {error}") from error
+
+
+def _advice_to_alternate(monomers: Sequence[str]) -> str:
+    can_alternate = len(monomers) == 2 and _units(tuple(sorted(monomers)), (ALTERNATING,))
+    return f"; if they alternate, give --reaction {ALTERNATING!r}" if can_alternate else ""
 
 
 def _unit(monomers: tuple[str, ...], reaction: str, reactions: tuple[str, ...]) -> str:
@@ -134,8 +142,7 @@ def _shares(side: list[str], sides: list[list[str]], structures: list[str], feed
     whole = 1 - sum(others) if is_whole_feed else 1
     if len(known) < len(amounts) - 1:
         advice = "give a ratio such as 70:30, or a column such as fraction_1"
-        if len(sides) == 1 and len(side) == 2 and _units(tuple(side), (ALTERNATING,)):
-            advice += f"; if they alternate, give --reaction {ALTERNATING!r}"
+        advice += _advice_to_alternate(side) if len(sides) == 1 else ""
         raise PolyscreenError(f"a copolymer whose monomers' fractions are missing: {advice}")
     rest = whole - sum(known)
     if rest < -_ROUNDING or (len(known) == len(amounts) and rest > _ROUNDING):

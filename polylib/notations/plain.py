@@ -40,9 +40,16 @@ def plain_notation(text: str) -> str:
     written, *fields = map(str.strip, text.split("|"))
     if fields[-1].startswith("<"):
         return from_chemprop(written, fields[:-1], fields[-1])
-    if shares := ratio_shares(fields[0]):
-        fields[:1] = (f"{share:.6g}" for share in shares)
+    if len(fields) == 1 or not fields[1][:1].isdigit():  # in 1/3|2/3, neither is the ratio of the units
+        fields[:1] = _fractions_of_ratio(fields[0]) or fields[:1]
     return "|".join([_remembered_units(written), *fields])
+
+
+def _fractions_of_ratio(field: str) -> list[str]:
+    ratio = field.lower().rstrip("% .")
+    by_weight = ratio.endswith("wt")
+    shares = ratio_shares(ratio.removesuffix("wt").removesuffix("mol").rstrip())
+    return [f"{100 * share:.6g} wt%" if by_weight else f"{share:.6g}" for share in shares]
 
 
 def ratio_shares(text: str) -> list[float]:

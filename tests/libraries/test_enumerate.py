@@ -145,3 +145,8 @@ def test_data_lists_the_sets_and_fetches_none_that_is_at_hand(public_data):
     assert datasets()["path"].notna().all()
     result = CliRunner().invoke(data.command, ["--fetch", "tg", "--format", "json"], catch_exceptions=False)
     assert [row["path"] for row in json.loads(result.stdout)] == [str(public_data / "Polymer_Tg.csv")]
+
+
+def test_a_list_may_have_gaps_and_a_polymer_in_it_is_called_one():
+    unused = enumerate_monomers(["styrene", None, float("nan"), "PS", "Kapton"]).attrs["unused"]
+    assert unused == dict.fromkeys(("PS", "Kapton"), "the name of a polymer, and not a monomer")

@@ -63,6 +63,8 @@ SAME = {
     "PA 6.6": NYLON_66,
     "poly(vinyl chloride)": "*CC(*)Cl",
     "PS.PMMA|0.3|0.7": "*CC(*)c1ccccc1.*CC(*)(C)C(=O)OC|0.3|0.7",
+    "PS.PVC|70:30 wt%": "PS.PVC|70 wt%|30 wt%",
+    "poly(styrene-alt-maleic anhydride)": "*CC(c1ccccc1)C1C(=O)OC(=O)C1*",
     "CH2-O.PVC|0.3|0.7": "*CO*.*CC(*)Cl|0.3|0.7",
 }
 REJECTED = {
@@ -107,6 +109,10 @@ REJECTED = {
     "[*:1]CC([*:3])[*:2]|1.0|<1-2:1:1<1-3:1:1": "branched",
     "*CC(*)Cl, *CC(*)OC": "2 units whose fractions are missing",
     "polystyrol ene": "did you mean",
+    **dict.fromkeys(("PS/PMMA", "PS + PVC", "PS-b-PMMA", "PS-co-PMMA"), "a copolymer or blend"),
+    "poly(ethylene-co-vinyl acetate)": "does not give its composition",
+    "PS.PVC|1/3|2/3": "'1/3' is not a fraction",
+    "{[][$]CC[$]": "brace is not closed",
     "styrene": "is a monomer",
 }
 
