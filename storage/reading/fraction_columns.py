@@ -6,7 +6,13 @@ from dataclasses import dataclass
 
 from polylib.errors import PolyscreenError
 from polylib.storage.reading.structure_column import Sample
-from polylib.storage.reading.unit_headers import FractionHeader, Owner, fraction_header
+from polylib.storage.reading.unit_headers import (
+    FractionHeader,
+    Owner,
+    basis_in,
+    fraction_header,
+    is_basis_header,
+)
 
 NOTHING = re.compile(r"(?i)|[-–—]+|n/?a|nan|none|null|0")  # how tables say that there is no second unit
 _RATIO_IN_TEXT = re.compile(r"(\d+(?:\.\d+)?)\s*[:/]\s*(\d+(?:\.\d+)?)")
@@ -22,8 +28,9 @@ class FractionColumn:
 
 def fraction_columns(sample: Sample, owners: dict[int, Owner], are_monomers: bool) -> list[FractionColumn]:
     found: dict[tuple[tuple[int, ...], int | None], FractionColumn] = {}
+    taken = {*owners, basis_place(sample)}
     headers = {
-        p: own for p, name in enumerate(sample.names) if p not in owners and (own := fraction_header(name))
+        p: own for p, name in enumerate(sample.names) if p not in taken and (own := fraction_header(name))
     }
     for place, header in sorted(headers.items(), key=lambda entry: _preference(entry[1])):
         if header.owner == Owner() and found:
@@ -37,6 +44,12 @@ def fraction_columns(sample: Sample, owners: dict[int, Owner], are_monomers: boo
                 )
     best = min((_preference(column.header)[1:] for column in found.values()), default=None)
     return [column for column in found.values() if _preference(column.header)[1:] == best]
+
+
+def basis_place(sample: Sample) -> int | None:
+    """The column that says whether each row's fractions are by moles, by weight or by volume."""
+    headed = (place for place, name in enumerate(sample.names) if is_basis_header(name))
+    return next((place for place in headed if any(map(basis_in, sample.cells(place)))), None)
 
 
 def _preference(header: FractionHeader) -> tuple[bool, bool, int]:

@@ -11,7 +11,7 @@ from polylib.storage.reading.columns import Stream
 from polylib.storage.reading.fraction_columns import FractionColumn
 from polylib.storage.reading.structure_column import Sample
 
-_AMOUNT = re.compile(r"(?i)(.*?)\s*(?:\(?(mol|wt|vol)\.?\s*)?(%)?\)?")
+_AMOUNT = re.compile(r"(?i)(.*?)\s*(?:\(?(mol|wt|vol)\.?-?\s*)?(%)?\)?")
 _NUMBER = re.compile(r"(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d{1,2})?")
 _MISSING = re.compile(r"(?i)|[-–—]+|n/?a|nan|none|null")
 _FEW = 0.1  # of a table's fractions; if no more than this are above 1, they are slips

@@ -15,9 +15,10 @@ from polylib.storage.reading.columns import Columns, Stream, strings, tidy
 from polylib.storage.reading.fraction_columns import NOTHING, FractionColumn
 from polylib.storage.reading.fractions import read_amount, whole_of
 from polylib.storage.reading.looks import is_monomer, monomers_in
-from polylib.storage.reading.parts import SEQUENCE_WORDS, Parts
+from polylib.storage.reading.parts import Parts
+from polylib.storage.reading.sequence_column import read_sequence
 from polylib.storage.reading.structure_column import Sample
-from polylib.storage.reading.unit_headers import unit_header
+from polylib.storage.reading.unit_headers import basis_in, unit_header
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +26,6 @@ Cells = dict[int, str]  # of one row, by place
 _NO = re.compile(r"(?i)|no?|false|0|[-–—]+|n/?a|none")
 _REMEMBERED = 2**14  # rows, and units
 _TRIED_ROWS = 20
-_PLAIN_KINDS = re.compile(r"(?i)|[-–—]+|n/?a|nan|none|homo\W?(?:polymer)?")
 
 
 @dataclass
@@ -43,6 +43,7 @@ class Joiner:
     def __init__(self, parts: Parts, sample: Sample, stream: Stream, reactions: tuple[str, ...]) -> None:
         self._parts, self._sample, self._stream, self._reactions = parts, sample, stream, reactions
         self._places = parts.places
+        self._headers = {place: own for place in parts.units if (own := unit_header(sample.names[place]))}
         self._wholes = whole_of(parts.fractions, sample, stream)
         self._joined = lru_cache(_REMEMBERED)(self._join)
         self._units_in = lru_cache(_REMEMBERED)(self._read_units)
@@ -77,7 +78,8 @@ class Joiner:
     def _polymer(self, cells: Cells, filled: Cells) -> str:
         units_of = {place: self._units_in(place, cell) for place, cell in filled.items()}
         units = [unit for own in units_of.values() for unit in own]
-        sequence = self._sequence(cells)
+        stated = self._stated_sequence(cells)
+        sequence = stated or "random"
         if any("|" in unit for unit in units):
             if len(units) > 1:
                 raise PolyscreenError("a unit is itself a copolymer: give each of its units a column")
@@ -92,6 +94,12 @@ class Joiner:
             raise PolyscreenError(reasons.BLEND)
         if self._parts.are_monomers:
             return self._from_monomers(units, amounts, sequence)
+        whole_polymers = sum(self._headers[p].says_whole_polymer for p in filled if p in self._headers)
+        if whole_polymers > 1 and "wt" in amounts.bases and not stated:
+            raise PolyscreenError(
+                "polymers with weight fractions may be a blend, and blends are not modelled: if they are "
+                "the units of a copolymer, head them unit_1 and unit_2, or add a column headed sequence"
+            )
         if amounts.loose_ratio:
             raise PolyscreenError(f"a ratio of {len(amounts.loose_ratio)} terms, for {len(units)} units")
         if len(filled) > 1 and not self._parts.fractions and sequence != "alternating":
@@ -106,7 +114,7 @@ class Joiner:
             raise PolyscreenError(reasons.TOO_LONG)
         if self._parts.are_monomers:
             return monomers_in(cell)
-        header = unit_header(self._sample.names[place])
+        header = self._headers.get(place)
         if header and header.says_monomer and is_monomer(cell) and "[" not in cell:
             return [self._from_monomers([cell], _Amounts([None]), "random")]
         plain = plain_notation(cell)
@@ -126,7 +134,12 @@ class Joiner:
             if column.position is not None:
                 positions = positions[column.position : column.position + 1]
             if numbers:
-                amounts.bases.add(basis or column.header.basis)
+                amounts.bases.add(basis or self._stated_basis(cells) or column.header.basis)
+            if len(numbers) > 1 and column.header.owner.index is not None and len(positions) == 1:
+                raise PolyscreenError(
+                    f"{self._sample.names[column.place]!r} is one unit's share, and {cells[column.place]!r} "
+                    "is a ratio: write one number, such as 0.7 or 70%"
+                )
             if len(numbers) > 1:
                 self._spread(numbers, positions, column, owners, amounts)
             elif numbers and len(positions) == 1:
@@ -163,14 +176,21 @@ class Joiner:
         elif len(positions) > 1 or sum(map(bool, shares)) > 1:
             amounts.loose_ratio = shares
 
-    def _sequence(self, cells: Cells) -> str:
+    def _stated_basis(self, cells: Cells) -> str | None:
+        if self._parts.basis is None or NOTHING.fullmatch(cell := cells[self._parts.basis]):
+            return None
+        if basis := basis_in(cell):
+            return basis
+        raise PolyscreenError(f"{cell[:30]!r} does not say what the fractions are by: write mol% or wt%")
+
+    def _stated_sequence(self, cells: Cells) -> str | None:
+        """By the row's cells, or else by headers such as ``block A`` and ``block B``."""
         blend, place = self._parts.blend, self._parts.sequence
         if blend is not None and not _NO.fullmatch(cells[blend]):
             return "blend"
-        if place is None or _PLAIN_KINDS.fullmatch(cells[place]):
-            return "random"
-        known = (word for word, pattern in SEQUENCE_WORDS.items() if pattern.fullmatch(cells[place]))
-        return next(known, None) or re.sub(r"^[\W\d_]+|\|", "", cells[place]) or "unknown"
+        if place is not None and (sequence := read_sequence(cells[place])):
+            return sequence
+        return "block" if sum(header.says_block for header in self._headers.values()) > 1 else None
 
     def _from_monomers(self, monomers: list[str], amounts: _Amounts, sequence: str) -> str:
         from polylib.notations.monomers import Feed, units_made  # RDKit, which most tables do not need

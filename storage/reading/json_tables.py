@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from polylib.errors import PolyscreenError
@@ -12,6 +13,7 @@ from polylib.storage.reading.delimited import Lines
 from polylib.storage.reading.files import File
 from polylib.storage.reading.layout import MAX_COLUMNS, SAMPLE_ROWS, find_layout
 from polylib.storage.reading.looks import is_polymer, is_substance
+from polylib.storage.reading.unit_headers import fraction_header, unit_header
 
 Record = dict[str, Any]
 _START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:["{]|\]\s*$|null\b|\[\s*(?:["\]]|null\b|-?[\d.]+\s*[,\]])))')
@@ -171,9 +173,26 @@ def _cells(record: Record, prefix: str = "") -> dict[str, str]:
     for name, value in record.items():
         if isinstance(value, dict) and prefix.count(".") < 8:
             cells |= _cells(value, f"{prefix}{name}.")
+        elif isinstance(value, list) and _lists_parts(name):
+            cells |= _numbered_cells(name, value)
         else:
             cells[prefix + name] = _text(value)
     return cells
+
+
+@lru_cache(maxsize=2**10)
+def _lists_parts(name: str) -> bool:
+    """Whether a list under this name has a polymer's units, its monomers or their fractions."""
+    return bool(unit_header(name) or fraction_header(name))
+
+
+def _numbered_cells(name: str, entries: list[Any]) -> dict[str, str]:
+    """Columns such as ``smiles_1`` and ``smiles_2``. A list of objects gives them for each of its keys."""
+    return {
+        f"{key}_{number}": _text(value)
+        for number, entry in enumerate(entries, 1)
+        for key, value in (entry if isinstance(entry, dict) else {name: entry}).items()
+    }
 
 
 def _text(value: Any) -> str:

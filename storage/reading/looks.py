@@ -153,3 +153,8 @@ def is_name_header(cell: str) -> bool:
 def squashed(name: str) -> str:
     """A column's name without case, spacing or underscores."""
     return re.sub(r"[\s_]+", "", name).casefold()
+
+
+def is_nonzero_number(cell: str) -> bool:
+    """A 0 does not count, since tables also write it for a unit that is absent."""
+    return cell != "0" and bool(re.fullmatch(r"[\d.,]+", cell))

@@ -5,27 +5,24 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from polylib.storage.reading.fraction_columns import NOTHING, FractionColumn, fraction_columns
+from polylib.storage.reading.fraction_columns import NOTHING, FractionColumn, basis_place, fraction_columns
 from polylib.storage.reading.layout import fullest
-from polylib.storage.reading.looks import is_molecule, is_monomer, is_polymer_name, is_substance
+from polylib.storage.reading.looks import (
+    is_molecule,
+    is_monomer,
+    is_nonzero_number,
+    is_polymer_name,
+    is_substance,
+)
+from polylib.storage.reading.sequence_column import sequence_place
 from polylib.storage.reading.structure_column import Sample
 from polylib.storage.reading.unit_headers import (
     Owner,
     UnitHeader,
     fraction_header,
-    is_sequence_header,
-    is_type_header,
     says_blend,
     unit_header,
 )
-
-SEQUENCE_WORDS = {
-    "random": re.compile(r"(?i)(?:r|ran|rand|random|s?tat|statistical)(?:\W?copolymer)?|co(?:polymer)?"),
-    "block": re.compile(r"(?i)(?:b|(?:di|tri|multi)?\W?block)(?:\W?copolymer)?"),
-    "alternating": re.compile(r"(?i)(?:alt|alternate|alternating)(?:\W?copolymer)?"),
-    "blend": re.compile(r"(?i).*(?:blend|mixture).*"),
-}
-_OTHER_SEQUENCE = re.compile(r"(?i)(?:graft|gradient|tapered|star).*")
 
 
 @dataclass(frozen=True)
@@ -35,13 +32,14 @@ class Parts:
     units: Sequence[int]
     are_monomers: bool
     fractions: Sequence[FractionColumn]
+    basis: int | None  # a column that says, row by row, whether the fractions are by weight
     sequence: int | None
     blend: int | None  # a column whose header speaks of blends
     twins: Sequence[int]  # columns that say the same again, such as a name beside SMILES
 
     @property
     def places(self) -> list[int]:
-        others = [place for place in (self.sequence, self.blend) if place is not None]
+        others = [place for place in (self.basis, self.sequence, self.blend) if place is not None]
         return sorted({*self.units, *(own.place for own in self.fractions), *others})
 
 
@@ -59,7 +57,8 @@ def find_parts(sample: Sample, chosen: int | None, *, has_reaction: bool) -> Par
     owners = {place: headers[place].owner if place in headers else Owner() for place in units}
     units = _in_numbered_order(owners)
     fractions = fraction_columns(sample, {unit: owners[unit] for unit in units}, are_monomers)
-    sequence = _sequence_place(sample, units)
+    basis = basis_place(sample) if fractions else None
+    sequence = sequence_place(sample, units)
     blend = next((place for place, name in enumerate(sample.names) if says_blend(name)), None)
     if not are_monomers and not fractions and sequence is None and blend is None:
         is_one_polymer = all(
@@ -73,7 +72,7 @@ def find_parts(sample: Sample, chosen: int | None, *, has_reaction: bool) -> Par
         if (place in headers and headers[place].owner in set(owners.values()) - {Owner()})
         or (fractions and (amount := fraction_header(name)) and amount.owner != Owner())
     ]
-    return Parts(units, are_monomers, fractions, sequence, blend, twins)
+    return Parts(units, are_monomers, fractions, basis, sequence, blend, twins)
 
 
 def _in_numbered_order(owners: dict[int, Owner]) -> list[int]:
@@ -133,26 +132,21 @@ def _monomer_places(
         for place in headed
         if counts[place] or headers[place].owner.role or (headers[place].stem, "") in stems
     ]
-    places = [
-        p for p in places if not any(cell[0].isdigit() and _is_number(cell) for cell in sample.cells(p))
-    ]
+    places = [place for place in places if not any(map(is_nonzero_number, sample.cells(place)))]
     if stems and all(headers[place].owner.role == "comonomer" for place in places):
         places += [place for place in headers if counts[place] and headers[place].owner == Owner()]
     places = _one_for_each_owner(sample, headers, sorted(places), sample.counts(is_molecule)) if stems else []
-    if (
-        len(places) == 1
-        and chosen is None
-        and 2 * max(sample.polymer_names.values(), default=0) >= len(sample.rows)
-    ):
-        named = max(sample.polymer_names, key=sample.polymer_names.__getitem__)
-        places = places if named in places and counts[named] >= sample.polymer_names[named] else []
-    elif not places and has_reaction:
+    if len(places) == 1 and chosen is None and _names_come_first(sample, places[0], counts[places[0]]):
+        return []
+    if not places and has_reaction:
         places = [chosen] if chosen is not None else fullest(sample.counts(is_molecule)) or fullest(counts)
     return sorted(places)
 
 
-def _is_number(cell: str) -> bool:
-    return cell != "0" and bool(re.fullmatch(r"[\d.,]+", cell))
+def _names_come_first(sample: Sample, monomer_place: int, monomer_count: int) -> bool:
+    """Whether most rows name their polymer, which says more than a single column of monomers does."""
+    place, count = next(iter(sample.polymer_names.most_common(1)), (None, 0))
+    return 2 * count >= len(sample.rows) and (place != monomer_place or count > monomer_count)
 
 
 def _one_for_each_owner(
@@ -167,27 +161,19 @@ def _one_for_each_owner(
 
 def _incomplete_column(sample: Sample, chosen: int | None) -> int | None:
     """One that leaves a copolymer's fractions or sequence to other columns, or has only one of its units."""
-    has_sequence = _sequence_place(sample, []) is not None
-    amounts = {found.owner for found in map(fraction_header, sample.names) if found}
+    # A bare "ratio" or "content" beside a single column of polymers may be of anything.
+    amounts = {
+        found.owner
+        for found in map(fraction_header, sample.names)
+        if found and (found.owner != Owner() or found.scale in ("percent", "fraction"))
+    }
     for place in [chosen] if chosen is not None else fullest(sample.polymers):
         several = [cell for cell in sample.cells(place) if cell.count("*") >= 4 and re.search("[.,]", cell)]
         if several:
-            return place if has_sequence or any("|" not in cell for cell in several) else None
+            lacks_fractions = any("|" not in cell for cell in several)
+            return place if lacks_fractions or sequence_place(sample, []) is not None else None
         header = unit_header(sample.names[place])
         is_one_unit = bool(header and header.owner != Owner() and amounts)
         if chosen is None and (is_one_unit or Owner("comonomer") in amounts):
             return place if len(fullest(sample.polymers)) == 1 else None
-    return None
-
-
-def _sequence_place(sample: Sample, units: Sequence[int]) -> int | None:
-    patterns = [*SEQUENCE_WORDS.values(), _OTHER_SEQUENCE]
-    for place, name in enumerate(sample.names):
-        may_be_sequence = place not in units and is_sequence_header(name) and not sample.polymers[place]
-        if may_be_sequence and not any(map(_is_number, sample.cells(place))):
-            return place
-    for place, name in enumerate(sample.names):
-        cells = sample.cells(place) if is_type_header(name) else []
-        if any(len(cell) > 2 and pattern.fullmatch(cell) for cell in cells for pattern in patterns):
-            return place
     return None

@@ -30,6 +30,7 @@ from polylib.storage.reading.parts import find_parts
 from polylib.storage.reading.structure_column import (
     Sample,
     note_columns,
+    note_other_monomers,
     structure_place,
     watching_empty_columns,
 )
@@ -133,7 +134,10 @@ def open_table(
     if kind == "polymer" and (parts := find_parts(sample, chosen, has_reaction=bool(reactions))):
         joiner = Joiner(parts, sample, stream, reactions)
         described = sorted({*parts.places, *parts.twins})
-        note_columns(sample, described)
+        if parts.are_monomers:
+            note_other_monomers(sample, described)
+        else:
+            note_columns(sample, described)
         names = unique_names([*names, _JOINED], name)
         return table(
             columns=names,

@@ -7,7 +7,7 @@ from typing import Literal
 Basis = Literal["mol", "wt", "vol"]
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d{1,3}|%|[^\W\d_]+")
-_JOINED = re.compile(r"(?i)(mole?|wt|weight|mass|vol)(frac|pct|perc|ratio)")
+_JOINED = re.compile(r"(?i)(mole?|wt|weight|mass|vol|\bco)(frac|pct|perc|ratio|di)")
 # By custom f1 is of the feed and F1 of the polymer. Side by side, the second is named as a repeat.
 _SYMBOL = re.compile(r"([cfF])[_ ]?(\d{1,2})(?:_2)?")
 _INDEX = {"first": 1, "second": 2, "third": 3, "fourth": 4} | {a: n for n, a in enumerate("abcde", 1)}
@@ -16,7 +16,7 @@ _UNIT = {"unit", "units", "repeat", "repeating", "ru", "cru", "polymer", "compon
 _MONOMER = {"monomer", "monomers", "mono", "mon", "m", "reactant", "reactants", "comonomer", "comonomers"}
 _ROLE = re.compile(
     r"(?:di|bis|tetra)?(?:anhydride|amine|acid|phenol|isocyanate|isothiocyanate|halide|chloride|thiol)"
-    r"|di(?:ol|ester|fluoride|bromide|carboxylic|acyl)|glycol|lactone|lactam|epoxide|olefin"
+    r"|di(?:ol|ester|fluoride|bromide|carboxylic|acyl)|glycol|polyol|extender|lactone|lactam|epoxide|olefin"
 )
 _BASES: dict[str, Basis] = {
     **dict.fromkeys(("mol", "mole", "molar", "x"), "mol"),
@@ -47,6 +47,15 @@ class UnitHeader:
     owner: Owner
     stem: tuple[str, ...]  # its words, without the index
     says_monomer: bool
+
+    @property
+    def says_block(self) -> bool:
+        return not {"block", "segment"}.isdisjoint(self.stem)
+
+    @property
+    def says_whole_polymer(self) -> bool:
+        """As ``polymer A`` does, which heads a blend's component as often as a copolymer's unit."""
+        return self.owner.index is not None and set(self.stem) - _NOTATION - {"name"} == {"polymer"}
 
 
 @dataclass(frozen=True)
@@ -91,6 +100,18 @@ def may_be_fraction(header: str) -> bool:
     return bool(_AMOUNT.intersection(_words(header)) or fraction_header(header))
 
 
+def basis_in(cell: str) -> Basis | None:
+    """What a cell such as ``wt%``, ``by weight`` or ``mole fraction`` says that fractions are by."""
+    words = set(_words(cell)) - _PERCENT - _FRACTION - {"by", "ratio", "basis"}
+    return _BASES.get(words.pop()) if len(words) == 1 and len(cell) > 1 else None
+
+
+def is_basis_header(header: str) -> bool:
+    """As in ``basis``, ``composition unit`` or ``fraction_type``. A bare ``unit`` may be a property's."""
+    words = set(_words(header))
+    return "basis" in words or bool(words & _AMOUNT and words & {"unit", "units", "type", "kind", "by"})
+
+
 def is_sequence_header(header: str) -> bool:
     return bool(_SEQUENCE.fullmatch("".join(_words(header))))
 
@@ -108,6 +129,7 @@ def says_blend(header: str) -> bool:
 def _words(header: str) -> list[str]:
     text = re.sub(r"(?i)\bco[\W_]?monomer", "comonomer", _JOINED.sub(r"\1 \2", header[:200]))
     text = re.sub(r"(?i)w/w", "wt", re.sub(r"(?i)(smiles)([a-e])\b", r"\1 \2", text))
+    text = re.sub(r"(?i)chain[\W_]?extender", "extender", text).replace("g/g", "wt")
     return [word.lower() for word in _WORD.findall(text)]
 
 
@@ -120,5 +142,7 @@ def _owner(words: list[str]) -> tuple[Owner, list[str]]:
     if len(indices) > 1:
         indices = []
     index = None if not indices else _INDEX.get(indices[0]) or int(indices[0])
+    if index is None and roles and "co" in words:  # a co-diamine is the second diamine
+        index = 2
     owner = Owner(" ".join(role.removesuffix("s") for role in roles), index)
     return owner, [word for word in words if word not in indices and word not in roles]

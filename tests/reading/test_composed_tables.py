@@ -1,6 +1,7 @@
 """Tables in which several columns make up a row's polymer: copolymers, and polymers by their monomers."""
 
 import io
+import json
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,7 @@ from polylib.storage.reading.tables import open_table
 CASES = Path(__file__).with_name("structures")
 A, B, C = "*CC(*)F", "*CCS*", "*CCCO*"
 AB = f"{A}.{B}|0.7|0.3"
+BY_WEIGHT = f"{A}.{B}|70 wt%|30 wt%"
 PS, PMMA = "*CC(*)c1ccccc1", "*CC(*)(C)C(=O)OC"
 
 
@@ -89,6 +91,22 @@ def test_the_usual_headers(text, check_rows):
         ("smiles,comonomer\n{A},\n{A},styrene", [A, "add a column headed fraction_1"]),
         ("smiles,monomer,comonomer,ratio\n*CCCC(*)F,ethylene,vinyl fluoride,1:1", ["*CCCC(*)F"]),
         ("smiles,sequence\n{A}.{B}|0.7|0.3,block\n{A}.{B}|0.7|0.3,blend", [f"{AB}|block", "a blend"]),
+        (
+            "smiles_1,smiles_2,x1,basis\n{A},{B},0.7,by weight\n{A},{B},0.7,mole\n"
+            "{A},{B},0.7,vol\n{A},{B},0.7,?",
+            [BY_WEIGHT, AB, "by volume", "what the fractions are by"],
+        ),
+        ("smiles_1,smiles_2,content_1,content unit\n{A},{B},70,wt%\n{A},{B},70,mol%", [BY_WEIGHT, AB]),
+        ("smiles_1,smiles_2,x1,uptake,unit\n{A},{B},0.7,2,wt%", [AB]),
+        ("smiles_1,smiles_2,ratio (g/g)\n{A},{B},70/30", [BY_WEIGHT]),
+        ("smiles_1,smiles_2,content_1\n{A},{B},70 wt.-%\n{A},{B},1/3", [BY_WEIGHT, "one unit's share"]),
+        ("smiles_1,smiles_2,x1,microstructure\n{A},{B},0.7,block\n{A},{B},0.7,random", [f"{AB}|block", AB]),
+        ("smiles_1,smiles_2,x1,notes\n{A},{B},0.7,Blend\n{A},{B},0.7,", ["a blend", AB]),
+        ("smiles_1,smiles_2,x1,notes,filler\n{A},{B},0.7,cast from a mixture,starch", [AB]),
+        ("block A,block B,x_A\n{A},{B},0.7\n{A},,1", [f"{AB}|block", A]),
+        ("polymer A,polymer B,wt% A\n{A},{B},70\n{A},,100", ["may be a blend", A]),
+        ("polymer A,polymer B,wt% A,sequence\n{A},{B},70,random", [BY_WEIGHT]),
+        ("smiles_1,ratio,content\n{A},2.1,high", [A]),
         ("smiles,comonomer,mol%\n{A},,100\n{A},{B},70", [A, AB]),
         (
             "smiles_1,smiles_2,x1\n{A},[Na+].*CC(*)C(=O)[O-],0.7",
@@ -214,6 +232,8 @@ KAPTON, PMDA_MPD = "PMDA-ODA", "PMDA-m-phenylenediamine"
         ("dianhydride,diamine_1,diamine_2,mol% 2\nPMDA,ODA,m-phenylenediamine,30", "{0}.{1}|0.7|0.3"),
         ("dianhydride,diamine,diamine ratio\nPMDA,ODA/m-phenylenediamine,7:3", "{0}.{1}|0.7|0.3"),
         ("diamine_2,diamine_1,dianhydride,ratio\nm-phenylenediamine,ODA,PMDA,70:30", "{0}.{1}|0.7|0.3"),
+        ("dianhydride,diamine,co-diamine,co-diamine mol%\nPMDA,ODA,m-phenylenediamine,30", "{0}.{1}|0.7|0.3"),
+        ("dianhydride,codiamine,diamine,ratio\nPMDA,m-phenylenediamine,ODA,70:30", "{0}.{1}|0.7|0.3"),
         ("M1,M2,M3,x1,x2,x3\nODA,PMDA,m-phenylenediamine,0.35,0.5,0.15", "{0}.{1}|0.7|0.3"),
         ("dianhydride,diamine_1,diamine_2,ratio\nPMDA,ODA,m-phenylenediamine,100:0", KAPTON),
         (
@@ -234,6 +254,8 @@ def test_a_row_of_monomers_is_its_polymer(text, expected, check_rows):
         ("dianhydride,diamine\nPMDA,", "no polymer alone"),
         ("monomer\nethylene glycol", "no polymer alone"),
         ("monomer_1,monomer_2\nPMDA,styrene", "no reaction joins"),
+        ("monomer_1,monomer_2\nstyrene,maleic anhydride", "if they alternate"),
+        ("diisocyanate,polyol,chain extender\nMDI,OCCCCOCCCCO,OCCCCO", "fractions are missing"),
         ("dianhydride,diamine_1,diamine_2\nPMDA,ODA,TFMB", "fractions are missing"),
         ("dianhydride,diamine_1,diamine_2,x1,x2\nPMDA,ODA,TFMB,0.7,0.7", "add up to 1.4"),
     ],
@@ -256,6 +278,42 @@ def test_a_choice_of_reactions_is_asked_for(cli, tmp_path, check_rows):
     check_rows(table("a,b\nC=CF,C=CBr"), ["*CC(F)CC(Br)*"], reaction="alternating-vinyl")
     with pytest.raises(PolyscreenError, match="no reaction 'glue'"):
         polylib.identify(tmp_path / "a.csv", reaction="glue")
+
+
+def test_with_both_vinyl_reactions_a_pair_alternates_unless_it_has_a_ratio(check_rows):
+    reactions = ["polyester", "polyamide", "vinyl", "alternating-vinyl"]
+    made = ["*OCCCOC(=O)CCC(*)=O", "*NCCCCNC(=O)CCCC(*)=O", "*CC(F)CC(Br)*", "*CC(*)Cl"]
+    check_rows(CASES / "monomer-pairs.csv", made, reaction=reactions)
+    check_rows(table("monomers,ratio\nC=CF.C=CBr,7:3"), [f"{A}.*CC(*)Br|0.7|0.3"], reaction=reactions)
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("dianhydride,diamine,other\nPMDA,ODA,Nc1ccc(N)cc1", "'other' holds monomers too"),
+        ("dianhydride,diamine,additive\nPMDA,ODA,TFMB\nPMDA,ODA,", "'additive' holds monomers too"),
+        ("smiles,blend partner\n{A},PVC", "blends are not modelled"),
+        ("name,dianhydride,diamine,solvent\nKapton,PMDA,ODA,C1CCOC1", ""),
+    ],
+)
+def test_a_column_that_may_change_the_polymer_is_not_passed_over_in_silence(text, warning, caplog):
+    open_table(table(text))
+    warnings = [record.message for record in caplog.records if record.levelname == "WARNING"]
+    assert [warning in message for message in warnings] == [True] * bool(warning)
+
+
+@pytest.mark.parametrize(
+    ("record", "expected"),
+    [
+        ({"smiles": [A, B], "fractions": [0.7, 0.3]}, AB),
+        ({"name": "PVF", "units": [{"smiles": A, "fraction": 0.7}, {"smiles": B, "fraction": 0.3}]}, AB),
+        ({"monomers": ["PMDA", "ODA"]}, KAPTON),
+        ({"smiles": [A]}, A),
+    ],
+)
+def test_json_may_list_the_parts(record, expected, tmp_path, check_rows):
+    (tmp_path / "a.json").write_text(json.dumps([record]))
+    check_rows(tmp_path / "a.json", [unit(expected)])
 
 
 def test_a_library_is_read_by_its_smiles(caplog):
