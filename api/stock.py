@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +9,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from polylib.catalogue.monomers import find_monomer, monomer_named
+from polylib.catalogue.monomers import find_monomer, is_abbreviation, monomer_named
 from polylib.errors import PolyscreenError
 from polylib.libraries.residues import INVALID_SMILES, reactant
 from polylib.notations.names import is_name
@@ -20,8 +19,6 @@ from polylib.storage.reading.tables import Source, open_table
 
 # At most 15 digits and no leading zero, so that a catalogue number is never changed by reading it.
 _NUMBER = r"^-?(0|[1-9]\d{0,8})(\.\d{1,6})?$"
-# BPS and IPC are valid SMILES, but nobody means the boron and phosphorus compounds that they spell.
-_ABBREVIATION = re.compile(r"[A-Z]*[BPI][A-Z]*")
 
 
 @dataclass(frozen=True)
@@ -90,8 +87,8 @@ def read_stock(source: Source | Sequence[str], column: str | None, encoding: str
 def _structure(text: str) -> str:
     if has_placeholder_ends(text):
         raise PolyscreenError("a repeat unit with placeholder atoms at its ends, and not a monomer")
-    if _ABBREVIATION.fullmatch(text) and (known := find_monomer(text)):
-        return known.smiles
+    if is_abbreviation(text):
+        return monomer_named(text).smiles
     if not find_monomer(text) and is_name(text):
         raise PolyscreenError("the name of a polymer, and not a monomer")
     try:

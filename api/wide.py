@@ -1,13 +1,12 @@
 """Predictions with a row for each input."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 
 from polylib.models.card import Card
-from polylib.properties.conditions import STANDARD_CONDITIONS, Point
+from polylib.properties.conditions import Point, column_at
 
 _ENDINGS = {"value": "", "sigma": "_sigma", "lower": "_lower", "upper": "_upper", "in_domain": "_in_domain"}
 _OF_THE_INPUT = ("input", "polymer_id", "reason", "row")
@@ -31,11 +30,5 @@ def widened(
 
 def _name(card: Card, point: Point, points: Sequence[Point]) -> str:
     """The property's, with the settings that tell this point from the others, as in ``eps_at_1000hz``."""
-    parts = []
-    for condition in card.conditions:
-        if len({other[condition.name] for other in points}) > 1:
-            setting = point[condition.name]
-            written = setting if isinstance(setting, str) else f"{setting:.16g}"
-            is_standard = any(condition.column == standard.column for standard in STANDARD_CONDITIONS)
-            parts.append(written + condition.unit if is_standard else f"{condition.column}_{written}")
-    return card.name + ("_at_" + re.sub(r"[^\w+-]", "_", "_".join(parts).lower()) if parts else "")
+    varied = [own for own in card.conditions if len({other[own.name] for other in points}) > 1]
+    return column_at(card.name, [(own, point[own.name]) for own in varied]) if varied else card.name

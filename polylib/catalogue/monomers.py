@@ -1,11 +1,14 @@
 """Commonly sold monomers, by name and by structure. The list is model-labelled."""
 
+import re
 from functools import cache
 from typing import NamedTuple
 
 from polylib.catalogue.spelling import MAX_NAME_LENGTH, NearestNames, either, name_key
 from polylib.catalogue.tables import MONOMERS, listed, rows_of
 from polylib.errors import PolyscreenError
+
+_WITH_RARE_ELEMENT = re.compile(r"[A-Z]*[BPI][A-Z]*")
 
 
 class Monomer(NamedTuple):
@@ -50,6 +53,11 @@ def monomer_named(text: str) -> Monomer:
 def find_monomer(text: str) -> Monomer | None:
     """The monomer with this name or abbreviation, if there is one."""
     return monomers_by_key().get(name_key(text)) if len(text) <= MAX_NAME_LENGTH else None
+
+
+def is_abbreviation(text: str) -> bool:
+    """BPS and IPC are valid SMILES too, of boron and phosphorus compounds that nobody means."""
+    return bool(_WITH_RARE_ELEMENT.fullmatch(text) and find_monomer(text))
 
 
 def nearest_monomer_names(text: str) -> list[str]:

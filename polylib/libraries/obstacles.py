@@ -14,7 +14,6 @@ _SECONDARY = f"[NX3H1;$(N([CX4]){PLAIN_CARBON})]"
 _CARBOXYL = "[CX3;$(C(=O)[O,Cl,Br])]"
 
 HYDROXYL = _competing("hydroxyl or thiol", _HYDROXYL)
-ALCOHOL = _competing("alcohol", "[OX2H1][CX4]")
 THIOL = _competing("thiol", "[SX2H1]")
 SECONDARY_AMINE = _competing("secondary amine", _SECONDARY)
 AMINE = _competing("amine", f"[$({_PRIMARY}),$({_SECONDARY})]")

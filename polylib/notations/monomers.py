@@ -8,7 +8,7 @@ from itertools import combinations
 from rdkit import Chem, rdBase
 from rdkit.Chem.Descriptors import MolWt
 
-from polylib.catalogue.monomers import find_monomer, monomer_named
+from polylib.catalogue.monomers import is_abbreviation, monomer_named
 from polylib.errors import PolyscreenError
 from polylib.identity.compositions import MAX_UNITS
 from polylib.identity.reasons import MAX_CHARACTERS, TOO_LONG
@@ -69,12 +69,9 @@ def monomer_smiles(text: str) -> str:
         raise PolyscreenError(TOO_LONG)
     if "*" in text:
         raise PolyscreenError(f"{text[:40]!r} is a repeat unit, in a table of monomers")
-    named = find_monomer(text)
-    # BPS and IPC are valid SMILES too, of molecules that nobody means.
-    is_abbreviation = named and text == named.abbreviation and not set(text) <= set("CNO")
     with rdBase.BlockLogs():
         is_one_word = text.isascii() and len(text.split()) == 1
-        molecule = Chem.MolFromSmiles(text) if is_one_word and not is_abbreviation else None
+        molecule = Chem.MolFromSmiles(text) if is_one_word and not is_abbreviation(text) else None
     try:
         return Chem.MolToSmiles(molecule or Chem.MolFromSmiles(monomer_named(text).smiles))
     except PolyscreenError as error:

@@ -152,6 +152,16 @@ class Condition:
         return writer(setting) if writer else f"{self.name} {setting:.4g} {self.unit}".rstrip()
 
 
+def column_at(name: str, settings: Sequence[tuple[Condition, Setting]]) -> str:
+    """A property's column at some settings, as in ``eps_at_1000hz_423_15k`` or ``uptake_at_humidity_80``."""
+    parts = []
+    for condition, setting in settings:
+        written = setting if isinstance(setting, str) else f"{setting:.16g}"
+        unit_says_which = any(condition.column == standard.column for standard in STANDARD_CONDITIONS)
+        parts.append(written + condition.unit if unit_says_which else f"{condition.column}_{written}")
+    return f"{name}_at_" + re.sub(r"[^\w+-]", "_", "_".join(parts).lower())
+
+
 def in_hertz(hertz: float) -> str:
     """A frequency with its SI prefix, as in ``10 GHz``."""
     thousands = sum(hertz >= 0.9995 * 1000**power for power in range(1, 6))

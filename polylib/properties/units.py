@@ -17,7 +17,7 @@ _TEMPERATURE = re.compile(
     r"(?i)\s*(?:[°º˚o]|deg(?:rees?)?[._]?)?\s*(k(?:elvins?)?|c(?:elsius)?|f(?:ahrenheit)?)\s*"
 )
 _FULL_WIDTH_BRACKETS = str.maketrans("（）［］【】", "()[][]")
-_BRACKETS = re.compile(r"\(((?:[^()]|\([^()]*\))*)\)|\[([^\[\]]*)\]")
+BRACKETED = re.compile(r"\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\]")
 _SETTING = re.compile(r"(?i)\s*(?:at\b|@)?\s*[-−]?[\d.,]+\s*(?:[kmgt]?hz|[°º]\s?[CF]|℃|K)\s*")
 # As in "Tg / K" or "temp_C". The small c of "T_c" is a subscript.
 _TRAILING_TEMPERATURE = re.compile(
@@ -51,7 +51,7 @@ def name_and_unit(header: str) -> tuple[str, str]:
         (('Tg measured', '°C'), ('temp', 'K'))
     """
     header = header.translate(_FULL_WIDTH_BRACKETS)
-    brackets = [found for found in _BRACKETS.finditer(header) if not _SETTING.fullmatch(found[0][1:-1])]
+    brackets = [found for found in BRACKETED.finditer(header) if not _SETTING.fullmatch(found[0][1:-1])]
     if brackets:
         # Of "Tg (°C) (DSC)" and "Eb (film) (MV/m)", the part that looks most like a unit; else the last.
         found = max(reversed(brackets), key=lambda one: bool(re.search(r"[/°%]|^.K.$", one[0])))

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
 
 from polylib.errors import PolyscreenError
 from polylib.models.card import Card
-from polylib.properties.conditions import STANDARD_CONDITIONS, Condition, Setting
+from polylib.properties.conditions import Setting, column_at
 from polylib.screening.expressions import Input, parse
+from polylib.screening.messages import errors_of
 from polylib.screening.recipe import (
     COUNTED_ROW,
     SA_SCORE,
@@ -22,6 +22,7 @@ from polylib.screening.recipe import (
     UnknownPropertyError,
 )
 from polylib.screening.series import RANGE_COLUMNS
+from polylib.screening.settings import read_settings, unknown_condition, without_implied
 
 if TYPE_CHECKING:
     from polylib.screening.document import Document, Use
@@ -30,7 +31,6 @@ if TYPE_CHECKING:
 ColumnFinder = Callable[[str], str]
 
 MAX_DERIVED = 32
-_STANDARD_COLUMNS = {condition.column for condition in STANDARD_CONDITIONS}
 _OUR_COLUMNS = {
     "run_id", "polymer_id", "psmiles", "rank", "probability", "similarity", "in_domain",
     "in_training", "unstable", "unstable_links", "objection", "contender", "meets", "nominated", "pareto",
@@ -40,7 +40,7 @@ _ENDS = ("", "_sigma", "_lower", "_upper")
 
 
 class Uses:
-    """Collects them in the order of their first use, which decides their columns."""
+    """Collects the quantities and facts in the order of their first use, which names their columns."""
 
     def __init__(self, document: Document, card_of: Callable[[str], Card], find_column: ColumnFinder) -> None:
         self.card_of, self._find_column = card_of, find_column
@@ -66,16 +66,16 @@ class Uses:
         if name.lower() in self._expressions:
             derived, understood = self._derive(name, written, ())
             if unused := [key for key in written if key not in understood]:
-                raise PolyscreenError(_unknown_condition(unused[0], entry, where, []))
+                raise PolyscreenError(unknown_condition(unused[0], entry, where, []))
             return derived
         source = self._source(name)
         if isinstance(source, Fact):
             if written:
-                raise PolyscreenError(_unknown_condition(next(iter(written)), entry, where, []))
+                raise PolyscreenError(unknown_condition(next(iter(written)), entry, where, []))
             return source
         if unused := [key for key in written if not source.condition(key)]:
-            raise PolyscreenError(_unknown_condition(unused[0], entry, where, list(source.conditions)))
-        return self._quantity(source, _settings(source, written, where), where)
+            raise PolyscreenError(unknown_condition(unused[0], entry, where, list(source.conditions)))
+        return self._quantity(source, read_settings(source, written, where), where)
 
     def derive_the_unused(self) -> None:
         """They are stored like those in `also`, so that a mistake in one does not pass unnoticed."""
@@ -160,7 +160,7 @@ class Uses:
             else:
                 stated = {one.name: one.default for one in source.conditions if one.default is not None}
                 for written in (self._first_conditions.get(step.name.lower(), {}), inherited, own):
-                    stated |= _settings(source, written, where)
+                    stated |= read_settings(source, written, where)
                 found = self._quantity(source, stated, where)
                 understood = {key for key in (*inherited, *own) if source.condition(key)}
         if unused := [key for key in own if key not in understood]:
@@ -177,14 +177,16 @@ class Uses:
         return self.derived[-1]
 
     def _quantity(self, card: Card, stated: Mapping[str, Setting], where: str) -> Quantity:
-        at = _without_implied(card, stated, where)
+        at = without_implied(card, stated, where)
         earlier = [quantity for quantity in self.quantities if quantity.property == card.name]
         for quantity in earlier:
             if quantity.at == at:
                 return quantity
-        self.quantities.append(
-            Quantity(self._free(_column_at(card, at) if earlier else card.name), card.name, at)
-        )
+        # A later use is named by its settings, or by the defaults if it states none.
+        settings = at or {own.name: own.default for own in card.conditions if own.default is not None}
+        named = [(own, settings[own.name]) for own in card.conditions if own.name in settings]
+        column = self._free(column_at(card.name, named) if earlier else card.name)
+        self.quantities.append(Quantity(column, card.name, at))
         return self.quantities[-1]
 
     def _free(self, column: str, suffix: str = "_") -> str:
@@ -193,66 +195,3 @@ class Uses:
             column += suffix
         self._taken.update(column.lower() + end for end in _ENDS)
         return column
-
-
-def _settings(card: Card, written: Mapping[str, Any], where: str) -> dict[str, Setting]:
-    """Of those conditions that the property depends on."""
-    stated = {}
-    for key, setting in written.items():
-        if condition := card.condition(key):
-            if condition.name in stated or isinstance(setting, list | tuple):
-                raise PolyscreenError(f"{where} takes one {condition.name}. For several, repeat [[require]].")
-            with errors_of(f"{key} in {where}"):
-                stated[condition.name] = condition.parse(setting)
-    return stated
-
-
-def _unknown_condition(key: str, entry: Use, where: str, conditions: list[Condition]) -> str:
-    from polylib.screening.document import unknown_key
-
-    if any(standard.answers_to(key) for standard in STANDARD_CONDITIONS):
-        return f"{entry.property} does not depend on {key}. Remove {key} from {where}."
-    keys = [*entry.key_names(), *(condition.name for condition in conditions)]
-    return unknown_key(key, f"{where} for {entry.property}", keys)
-
-
-def _without_implied(card: Card, stated: Mapping[str, Setting], where: str) -> dict[str, Setting]:
-    """In the order of the card's conditions, and without those that go without saying."""
-    at = {}
-    for condition in card.conditions:
-        if condition.implied and stated.get(condition.name, condition.default) == condition.default:
-            continue
-        if condition.name not in stated:
-            raise PolyscreenError(
-                f"{card.name} depends on {condition.name}. In {where}, give it one, "
-                f"such as {_example(condition)}."
-            )
-        at[condition.name] = stated[condition.name]
-    return at
-
-
-def _example(condition: Condition) -> str:
-    """A line of TOML that states the default."""
-    key = condition.name if re.fullmatch(r"[\w-]+", condition.name, re.ASCII) else condition.column
-    default = condition.default if condition.categories else f"{condition.default:g} {condition.unit}".strip()
-    return f'{key} = "{default}"'
-
-
-def _column_at(card: Card, at: Mapping[str, Setting]) -> str:
-    """For a later use of a property, as in ``eps_at_1000000hz_423_15k`` or ``uptake_at_humidity_80``."""
-    parts = []
-    for condition in card.conditions:
-        if condition.name in at or not at:
-            setting = at.get(condition.name, condition.default)
-            written = setting if isinstance(setting, str) else f"{setting:.16g}"
-            unit_says_which = condition.column in _STANDARD_COLUMNS
-            parts.append(written + condition.unit if unit_says_which else f"{condition.column}_{written}")
-    return f"{card.name}_at_" + re.sub(r"[^\w+-]", "_", "_".join(parts).lower())
-
-
-@contextmanager
-def errors_of(place: str) -> Iterator[None]:
-    try:
-        yield
-    except PolyscreenError as error:
-        raise PolyscreenError(f"{place}: {error}") from error

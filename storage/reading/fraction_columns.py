@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from polylib.errors import PolyscreenError
+from polylib.storage.reading.looks import NOTHING
 from polylib.storage.reading.structure_column import Sample
 from polylib.storage.reading.unit_headers import (
     FractionHeader,
@@ -14,7 +15,6 @@ from polylib.storage.reading.unit_headers import (
     is_basis_header,
 )
 
-NOTHING = re.compile(r"(?i)|[-–—]+|n/?a|nan|none|null|0")  # how tables say that there is no second unit
 _RATIO_IN_TEXT = re.compile(r"(\d+(?:\.\d+)?)\s*[:/]\s*(\d+(?:\.\d+)?)")
 
 

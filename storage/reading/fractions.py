@@ -9,11 +9,11 @@ from polylib.errors import PolyscreenError
 from polylib.notations.plain import ratio_shares
 from polylib.storage.reading.columns import Stream
 from polylib.storage.reading.fraction_columns import FractionColumn
+from polylib.storage.reading.looks import MISSING
 from polylib.storage.reading.structure_column import Sample
 
 _AMOUNT = re.compile(r"(?i)(.*?)\s*(?:\(?(mol|wt|vol)\.?-?\s*)?(%)?\)?")
 _NUMBER = re.compile(r"(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d{1,2})?")
-_MISSING = re.compile(r"(?i)|[-–—]+|n/?a|nan|none|null")
 _FEW = 0.1  # of a table's fractions; if no more than this are above 1, they are slips
 
 
@@ -24,7 +24,7 @@ class Amount(NamedTuple):
 
 
 def read_amount(cell: str) -> Amount:
-    if _MISSING.fullmatch(cell):
+    if MISSING.fullmatch(cell):
         return Amount((), False, None)
     found = _AMOUNT.fullmatch(cell) if len(cell) < 400 else None
     if found:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from polylib.properties.units import BRACKETED
 from polylib.storage.reading.columns import Row
 from polylib.storage.reading.looks import is_structure_header, squashed
 
@@ -20,7 +21,6 @@ _SYMBOL = (
 )
 _POWER = r"(?:\^?[-−⁻]?[1-4¹²³⁴])?"
 _UNIT = re.compile(rf"(?:1?/)?{_SYMBOL}{_POWER}(?:[\s/·⋅*.(-]{{1,3}}{_SYMBOL}{_POWER}\)?){{0,5}}")
-_BRACKETED = re.compile(r"[(\[]((?:[^()\[\]]|\([^()]*\))*)[)\]]")
 _NO_UNIT = re.compile(r"(?i)[(\[]?(?:[-–—]*|units?:?|unitless|dimensionless)[)\]]?")
 _VARIANT = re.compile(
     r"(?i)(?:meas(?:ured)?|exp(?:t|tl|erimental|eriment)?|obs(?:erved)?|lit(?:erature)?|reported"
@@ -37,8 +37,8 @@ def column_name(heading: Heading) -> str:
 
 def short_names(heading: Heading) -> set[str]:
     """The other names by which a column may be asked for, squashed: without its unit, or by one row."""
-    names = [column_name(heading), *(part for part in heading if not _BRACKETED.fullmatch(part))]
-    return {squashed(form) for name in names for form in (name, _BRACKETED.sub("", name))} - {""}
+    names = [column_name(heading), *(part for part in heading if not BRACKETED.fullmatch(part))]
+    return {squashed(form) for name in names for form in (name, BRACKETED.sub("", name))} - {""}
 
 
 def headings(rows: Sequence[Row]) -> list[Heading]:
@@ -141,9 +141,8 @@ def _is_variant(cell: str) -> bool:
 
 
 def _is_unit(cell: str) -> bool:
-    bracketed = _BRACKETED.fullmatch(cell)
-    return bool(_UNIT.fullmatch(bracketed[1].strip() if bracketed else cell))
+    return bool(_UNIT.fullmatch(cell[1:-1].strip() if BRACKETED.fullmatch(cell) else cell))
 
 
 def _has_unit(name: str) -> bool:
-    return any(_UNIT.fullmatch(inside.strip()) for inside in _BRACKETED.findall(name))
+    return any(map(_is_unit, BRACKETED.findall(name)))

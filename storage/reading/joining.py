@@ -12,9 +12,9 @@ from polylib.identity.compositions import split_units
 from polylib.notations.plain import plain_notation
 from polylib.notations.refusals import is_refusal, raise_refusal, refusal
 from polylib.storage.reading.columns import Columns, Stream, strings, tidy
-from polylib.storage.reading.fraction_columns import NOTHING, FractionColumn
+from polylib.storage.reading.fraction_columns import FractionColumn
 from polylib.storage.reading.fractions import read_amount, whole_of
-from polylib.storage.reading.looks import is_monomer, monomers_in
+from polylib.storage.reading.looks import NOTHING, is_monomer, monomers_in
 from polylib.storage.reading.parts import Parts
 from polylib.storage.reading.sequence_column import read_sequence
 from polylib.storage.reading.structure_column import Sample
@@ -23,7 +23,7 @@ from polylib.storage.reading.unit_headers import basis_in, unit_header
 log = logging.getLogger(__name__)
 
 Cells = dict[int, str]  # of one row, by place
-_NO = re.compile(r"(?i)|no?|false|0|[-–—]+|n/?a|none")
+_NO = re.compile(rf"{NOTHING.pattern}|no?|false")
 _REMEMBERED = 2**14  # rows, and units
 _TRIED_ROWS = 20
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Literal
 
-from polylib.catalogue.monomers import find_monomer
+from polylib.catalogue.monomers import find_monomer, is_abbreviation
 from polylib.identity.reasons import MAX_CHARACTERS
 from polylib.libraries.blocks import BLOCKS, DASHES
 from polylib.notations.names import is_name
@@ -42,8 +42,11 @@ _BIGSMILES = re.compile(rf"{_SHORT}(?:{_STAR}|{_TOKEN})*+{_OBJECT}{_TOKEN}*(?:{_
 _CURLY = re.compile(rf"{_SHORT}{_TOKEN}+\{{-\}}(?:{_TOKEN}|\{{[^{{}}\s]*\}})+")
 _CXSMILES = re.compile(rf"{_SHORT}((?:{_STAR}|{_TOKEN})++) ?({CXSMILES_FIELDS})")
 _SEVERAL_MONOMERS = re.compile(r"\s[+/]\s|;|,\s")
-_ABBREVIATION = re.compile(r"[A-Z]*[BPI][A-Z]*")
 _ION = re.compile(r"\[[A-Za-z]{1,3}\d?[+-]+\d?\]")
+
+# How tables write an empty cell. In a column of units, a 0 says so too.
+MISSING = re.compile(r"(?i)|[-–—]+|n/?a|nan|none|null")
+NOTHING = re.compile(rf"{MISSING.pattern}|0")
 
 # What a line must have if it is to hold a structure.
 IN_LINE: dict[Kind, str] = {
@@ -89,7 +92,7 @@ def is_polymer(cell: str) -> bool:
 
 def is_molecule(cell: str) -> bool:
     """SMILES without ends. An abbreviation such as BPS is none, though it is valid."""
-    return bool(_MOLECULE.fullmatch(cell)) and not (_ABBREVIATION.fullmatch(cell) and find_monomer(cell))
+    return bool(_MOLECULE.fullmatch(cell)) and not is_abbreviation(cell)
 
 
 def is_polymer_name(cell: str) -> bool:

@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 import logging
-import operator
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 
 import numpy as np
 import pyarrow as pa
@@ -15,11 +12,11 @@ import pyarrow as pa
 from polylib.errors import PolyscreenError
 from polylib.identity.polymers import identify
 from polylib.models.measurements import Measurements
-from polylib.models.sample import Mask, Rows
-from polylib.properties.amounts import amounts, outcomes
+from polylib.models.sample import Rows
+from polylib.properties.amounts import outcomes
 from polylib.properties.conditions import FREQUENCY
 from polylib.properties.declaration import NUMBER, PASS_FAIL, Property
-from polylib.properties.quantities import check_frequency_unit, numbers
+from polylib.properties.quantities import check_frequency_unit
 from polylib.storage.reading.conditions import (
     ConditionColumn,
     categories_of,
@@ -34,23 +31,13 @@ from polylib.storage.reading.hidden_conditions import (
     evident_conditions,
     refuse_hidden_conditions,
 )
-from polylib.storage.reading.looks import squashed
-from polylib.storage.reading.numeric import VALUE_HEADER, NumericColumn, read_numeric
-from polylib.storage.reading.spectra import hertz_in_column, hertz_in_headers
+from polylib.storage.reading.numeric import NumericColumn, read_numeric
+from polylib.storage.reading.spectra import hertz_in_column
 from polylib.storage.reading.tables import Table
+from polylib.storage.reading.target_columns import TargetColumns, find_target
+from polylib.storage.reading.where import rows_where
 
 log = logging.getLogger(__name__)
-
-Columns = Mapping[str, float | None]  # those that hold a target, each with its header's frequency
-_COMPARISONS = {
-    ">=": operator.ge,
-    "<=": operator.le,
-    "!=": operator.ne,
-    "=": operator.eq,
-    ">": operator.gt,
-    "<": operator.lt,
-}
-_FILTER = re.compile(r"\s*(.+?)\s*(>=|<=|!=|=|>|<)=?\s*(.+?)\s*")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,12 +70,15 @@ def read_measurements(
     batch = table.read()
     kept = np.ones(len(batch), np.bool_)
     for rule in selection.where:
-        kept &= _holds(table, batch.cells, rule)
+        kept &= rows_where(table, batch.cells, rule)
         if not kept.any():
             raise PolyscreenError(f"No row of {table.name} is left after --where {rule!r}.")
     cells, rows = batch.cells.filter(kept), batch.rows[kept]
     structures = identify(cells[table.structure].to_pylist())
-    located = [_find_target(table, cells, target, selection) for target in targets]
+    located = [
+        find_target(table, cells, target, selection.frequency_column, selection.frequency_unit)
+        for target in targets
+    ]
     in_use = {table.structure, *table.composition, *(column for columns, _ in located for column in columns)}
     other_columns = [column for column in table.columns if column not in in_use]
 
@@ -127,7 +117,7 @@ def read_measurements(
 
 
 def _one_label_a_row(
-    cells: pa.Table, rows: Rows, columns: Columns
+    cells: pa.Table, rows: Rows, columns: TargetColumns
 ) -> tuple[Rows, pa.Table, np.ndarray | None]:
     """Each label's row, its cells and its header's frequency. A spectrum is stacked in its first column."""
     cells = cells.take(rows)
@@ -237,74 +227,3 @@ def _condition_column(table: Table, name: str) -> str:
         if column := column_called(table, name):
             return column
         raise
-
-
-def _holds(table: Table, cells: pa.Table, rule: str) -> Mask:
-    match = _FILTER.fullmatch(rule)
-    if not match:
-        raise PolyscreenError(
-            f"--where {rule!r} must be a column, one of {' '.join(_COMPARISONS)}, and a value."
-        )
-    column, compare, wanted = (
-        cells[table.find(match[1])],
-        _COMPARISONS[match[2]],
-        match[3].strip("'\""),
-    )
-    if np.isfinite(limit := numbers([wanted])[0]):
-        found = amounts(column)
-        # Among 1 kHz and 1 MHz, a bare limit could be in either unit.
-        comparable = (found.units == "") | (len(set(found.units) - {""}) == 1)
-        return compare(np.where(comparable, found.values, np.nan), limit)
-    if compare not in (operator.eq, operator.ne):
-        raise PolyscreenError(f"--where {rule!r} compares with text, which takes = or != only.")
-    return compare(_entries_like(column, wanted), True)
-
-
-def _entries_like(column: pa.ChunkedArray, wanted: str) -> Mask:
-    return np.array([(cell or "").casefold() == wanted.casefold() for cell in column.to_pylist()], np.bool_)
-
-
-def _find_target(table: Table, cells: pa.Table, target: str, selection: Selection) -> tuple[Columns, Mask]:
-    every_row = np.ones(len(cells), np.bool_)
-
-    def spectrum(stem: str) -> Columns:
-        wide = not selection.frequency_column
-        return hertz_in_headers(table, stem, selection.frequency_unit) if wide else {}
-
-    # A spectrum comes before a column that is found by a part of its header, as "eps (1 MHz)" is by "eps".
-    if squashed(target) not in map(squashed, table.columns) and (columns := spectrum(target)):
-        return columns, every_row
-    try:
-        return {table.find(target): None}, every_row
-    except PolyscreenError as not_a_column:
-        naming = [
-            (other, rows)
-            for other in _naming_columns(table, cells)
-            if (rows := _entries_like(cells[other], target)).any()
-        ]
-        # Headers that are only frequencies take any name, unless it is a slip for another column's.
-        slip = get_close_matches(target.lower(), [other.lower() for other in table.columns], cutoff=0.75)
-        if (naming or not slip) and (columns := spectrum("")):
-            return columns, naming[0][1] if naming else every_row
-        if not naming:
-            raise
-        values = list(filter(VALUE_HEADER.fullmatch, table.columns))
-        if len(values) != 1:
-            raise PolyscreenError(
-                f"{target!r} is an entry of {naming[0][0]!r}, but which column has its values is unclear. "
-                f"Give that column as --target, with --where '{naming[0][0]}={target}'."
-            ) from not_a_column
-        return {values[0]: None}, naming[0][1]
-
-
-def _naming_columns(table: Table, cells: pa.Table) -> list[str]:
-    kinds = {
-        column: cells[column].unique().drop_null()
-        for column in table.columns
-        if column not in (table.structure, *table.composition)
-    }
-    return [
-        column
-        for column, found in kinds.items()
-        if len(found) <= FEW_KINDS and not any(kind[0] in "0123456789+-." for kind in found.to_pylist())
-    ]

@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from polylib.storage.reading.fraction_columns import NOTHING, FractionColumn, basis_place, fraction_columns
+from polylib.storage.reading.fraction_columns import FractionColumn, basis_place, fraction_columns
 from polylib.storage.reading.layout import fullest
 from polylib.storage.reading.looks import (
+    NOTHING,
     is_molecule,
     is_monomer,
     is_nonzero_number,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from polylib.storage.reading.looks import is_nonzero_number
+from polylib.storage.reading.looks import MISSING, is_nonzero_number
 from polylib.storage.reading.structure_column import Sample
 from polylib.storage.reading.unit_headers import is_sequence_header, is_type_header
 
@@ -14,7 +14,7 @@ _SEQUENCE_WORDS = {
     "blend": re.compile(r"(?i).*(?:blend|mixture).*"),
 }
 _NOT_MODELLED = re.compile(r"(?i)(?:graft|gradient|tapered|star).*")
-_UNSTATED = re.compile(r"(?i)|[-–—]+|n/?a|nan|none|homo\W?(?:polymer)?")
+_UNSTATED = re.compile(rf"{MISSING.pattern}|homo\W?(?:polymer)?")
 
 
 def sequence_place(sample: Sample, units: Sequence[int]) -> int | None:

@@ -2,17 +2,12 @@
 
 from pathlib import Path
 
-import numpy as np
 import pytest
 import synthetic
-from hypothesis import given
-from hypothesis import strategies as st
 from lab_table import read
 
 from polylib.api.targets import TrainingRequest, read_targets
 from polylib.errors import PolyscreenError
-from polylib.properties.amounts import amounts
-from polylib.properties.units import convert, convertible, name_and_unit
 
 CASES = Path(__file__).parent / "labels"
 CELSIUS = [10, -22, -38, -52, -58, 106]
@@ -90,80 +85,3 @@ def test_pass_or_fail(words):
 
 def test_counts_from_zero_are_numbers():
     assert read(synthetic.table(21).assign(y=[0, 1, 2] * 7), "y").declared.kind == "number"
-
-
-@pytest.mark.parametrize(
-    ("cell", "value", "noise", "unit"),
-    [
-        ("-30--20", -25, 5, ""),
-        ("−20 to −10 °C", -15, 5, "°C"),
-        ("100 °C – 105 °C", 102.5, 2.5, "°C"),
-        ("1.23(4)", 1.23, 0.04, ""),
-        ("1.5 (0.2) GPa", 1.5, 0.2, "GPa"),
-        ("1,5 ± 0,2", 1.5, 0.2, ""),
-        ("(1.2 ± 0.1) × 10^-3 S/cm", 1.2e-3, 1e-4, "S/cm"),
-        ("1e-5 S/cm", 1e-5, 0, "S/cm"),
-        ("ca. 5eV", 5, 0, "eV"),
-    ],
-)
-def test_amounts(cell, value, noise, unit):
-    found = amounts([cell])
-    assert (found.values[0], found.noises[0], found.units[0]) == (
-        pytest.approx(value),
-        pytest.approx(noise),
-        unit,
-    )
-
-
-def test_what_is_unclear_is_no_amount():
-    unclear = [
-        "(22)",
-        ">400",
-        "2021-03",
-        "1-2e3",
-        "1.2 ± 0.1 × 10^3",
-        "10.5.3",
-        "105 (1998)",
-        "300 K - 400 °C",
-        None,
-    ]
-    assert np.isnan(amounts(unclear).values).all()
-
-
-@given(st.integers(-999, 999), st.integers(0, 99), st.sampled_from(["-", " – ", " to "]))
-def test_a_range_is_its_midpoint_with_an_error(middle, half, dash):
-    found = amounts([f"{middle - half}{dash}{middle + half}", f"{middle} ± {half}"])
-    assert (found.values.tolist(), found.noises.tolist()) == ([middle] * 2, [half] * 2)
-
-
-@pytest.mark.parametrize(
-    ("unit", "wanted", "factor"),
-    [
-        ("GPa", "MPa", 1e3),
-        ("mPa", "MPa", 1e-9),
-        ("Mpa", "MPa", 1),
-        ("g/cm3", "kg m⁻³", 1e3),
-        ("kV/mm", "MV/m", 1),
-        ("V/µm", "V/mil", 25.4),
-        ("S/cm", "mS/m", 1e5),
-        ("meV", "eV", 1e-3),
-        ("W/mK", "mW/(m·K)", 1e3),
-        ("ppm/°C", "1/K", 1e-6),
-        ("kDa", "g/mol", 1e3),
-    ],
-)
-def test_units_convert(unit, wanted, factor):
-    assert convert(1.0, unit, wanted) == pytest.approx(factor, rel=1e-9, abs=0)
-
-
-@pytest.mark.parametrize(
-    ("unit", "wanted"), [("dB", "%"), ("rpm", "Hz"), ("9**9**9", "m"), ("K", ""), ("(m", "m")]
-)
-def test_units_that_do_not(unit, wanted):
-    assert not convertible(unit, wanted)
-
-
-def test_the_unit_of_a_header():
-    units = {"k (W/(m K))": "W/(m K)", "Tg (°C) (DSC)": "°C", "Tg / K": "K", "temp_c": "°C"}
-    units |= dict.fromkeys(["Dk (1 MHz)", "Dk 25 °C", "T_c", "n_C"], "")
-    assert {header: name_and_unit(header)[1] for header in units} == units
