@@ -200,9 +200,10 @@ def _print_left_out(result: Screened, err: bool) -> None:
         )
         section("Nothing is nominated. This is how many candidates meet each requirement:", causes)
         section("What to try:", remedies)
-        if is_of_analogues(run):
-            nearest = shortlist(store, run, nearest_misses(run.recipe, _NEAREST_MISSES), 0, _on_workers)
-            heading = "The changes that come nearest, with 95% intervals (all are in analogues)"
+    if is_of_analogues(run):
+        nearest = shortlist(store, run, nearest_misses(run.recipe, _NEAREST_MISSES), 0, _on_workers)
+        if len(nearest):
+            heading = "The changes that come nearest, for a lead with no nomination (see analogues)"
             section(heading, [candidates_text(nearest, run.recipe, ["rank"], ["probability"])])
     section(
         f"Would have led, but their {run.recipe.rank} is already known",

@@ -58,7 +58,7 @@ def substituent_edits(skeleton: Skeleton) -> Iterator[Edit]:
                 yield _added(skeleton, name, usual[:1], place)._replace(only_if_listed=True)
             # Four around one linker, or around a halide, would crowd it.
             has_room = not halides and (len(equivalent) == 2 or place.startswith("ortho"))
-            if name in ("CH3", "F") and len(equivalent) > len(usual) and has_room:
+            if name in _SMALL and len(equivalent) > len(usual) and has_room:
                 yield _added(skeleton, name, equivalent, place)
 
     chain = [index for (index,) in skeleton.find(_CHAIN_CH2) if index in skeleton.backbone]

@@ -55,7 +55,10 @@ def varied_nominations(top: int) -> str:
 
 
 def nearest_misses(recipe: Recipe, top: int) -> str:
-    """As varied, and ranked by how many standard deviations an analogue falls short of the bounds."""
+    """For the leads with no nomination: a varied list, ranked by how far each falls short of the bounds.
+
+    The shortfall is counted in standard deviations of the analogue's predictions.
+    """
     shortfalls = []
     for bound in recipe.bounds:
         excess = f"({name(compared_column(recipe, bound, recipe.confident))} - ({bound.value!r}))"
@@ -64,7 +67,10 @@ def nearest_misses(recipe: Recipe, top: int) -> str:
     allowed = f"({not_filtered_out(recipe)}) AND {eligible(recipe)}"
     order = ", ".join([*filter(None, [" + ".join(shortfalls)]), ranking(recipe)])
     # Those that a rule or a filter keeps out are shown only if nothing else is left.
-    kept = f"FROM analogues QUALIFY ({allowed}) = bool_or({allowed}) OVER ()"
+    kept = (
+        'FROM analogues WINDOW own AS (PARTITION BY "lead")\n'
+        f"QUALIFY NOT bool_or(nominated) OVER own AND ({allowed}) = bool_or({allowed}) OVER own"
+    )
     best_of_series = f"FROM ({kept}){first_of_each(order)}"
     return _in_turns(f"(SELECT row_number() OVER (ORDER BY {order}) AS rank, * FROM ({best_of_series}))", top)
 

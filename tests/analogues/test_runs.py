@@ -109,3 +109,13 @@ def test_suggestions_fit_80_columns_and_lose_no_figure(engine, cli):
     assert max(len(line) for line in text.splitlines() if "*" not in line) <= 80
     assert text.count("probability") == text.count("against polycarbonate") == 3
     assert len(pd.read_csv(io.StringIO(cli("suggest", "--size", 3, "--format", "csv").stdout))) == 3
+
+
+def test_a_lead_with_no_nomination_has_its_nearest_changes_beside_the_others_shortlist(engine, cli):
+    leads = ("--from", "polycarbonate", "--from", "nylon 6")
+    text = cli("design", *leads, "--recipe", "hot-capacitor", "--comonomers", 0).stdout
+    shortlist, _, rest = text.partition("The changes that come nearest")
+    nearest = rest.partition("\n\n")[0]
+    assert "against polycarbonate" in shortlist
+    assert "against nylon 6" in nearest
+    assert "against polycarbonate" not in nearest
