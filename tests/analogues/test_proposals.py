@@ -155,7 +155,7 @@ def test_no_lead_is_an_analogue_of_another():
 def test_a_lead_without_a_route_is_refused():
     with pytest.raises(PolyscreenError, match="None of the reactions makes parylene C"):
         analogues("parylene C")
-    with pytest.raises(PolyscreenError, match="is polyimide, which --reaction omits"):
+    with pytest.raises(PolyscreenError, match="The reaction of Kapton is polyimide"):
         analogues("Kapton", reactions=("vinyl",))
 
 
