@@ -23,9 +23,7 @@ def stage_pool_values(
 ) -> list[str]:
     """Leave each shard's values in the store. Returns a warning for each column with cells that were lost."""
     warnings: list[str] = []
-    rows = pa.concat_tables(
-        _rows_of(store, recipe, file, place, warnings) for place, file in enumerate(files)
-    )
+    rows = pa.concat_tables(rows_of(store, recipe, file, place, warnings) for place, file in enumerate(files))
     counted_file, counted_row = COUNTED_ROW
     with database(store) as connection:
         connection.register("pool", rows)
@@ -34,7 +32,7 @@ def stage_pool_values(
             FROM {scan(store, (polymers_part(members.shard) for members in shards))}
             LEFT JOIN (
                 SELECT DISTINCT ON (polymer_id) * FROM pool
-                ORDER BY {", ".join([*_preferences(recipe), counted_file, counted_row])}
+                ORDER BY {", ".join([*preferences(recipe), counted_file, counted_row])}
             ) AS counted USING (polymer_id)
             ORDER BY file_index, file_row_number
         """).to_arrow_table()
@@ -57,7 +55,7 @@ def _staged(members: ShardRows) -> str:
     return f"scratch/{members.shard}-values.parquet"
 
 
-def _preferences(recipe: Recipe) -> list[str]:
+def preferences(recipe: Recipe) -> list[str]:
     """A row that meets every bound comes first, and among those the most favourable.
 
     A swept bound is left open, and its column is compared first, so one row serves for every threshold.
@@ -76,7 +74,7 @@ def _preferences(recipe: Recipe) -> list[str]:
     return [*meets, *favoured[: len(open_side)], f"({filled}) DESC", *favoured[len(open_side) :]]
 
 
-def _rows_of(store: Store, recipe: Recipe, file: PoolFile, place: int, warnings: list[str]) -> pa.Table:
+def rows_of(store: Store, recipe: Recipe, file: PoolFile, place: int, warnings: list[str]) -> pa.Table:
     stored = {fact: _stored_as(file, fact) for fact in recipe.pool_facts}
     read = ["polymer_id", "row", *dict.fromkeys(filter(None, stored.values()))]
     cells = pa.concat_tables(store.read_table(inputs_part(chunk), read) for chunk in file.chunks)
