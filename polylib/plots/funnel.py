@@ -30,6 +30,8 @@ def steps(counts: Mapping[str, int], names: Names) -> list[Step]:
     )
     judged = "Their whole 95% intervals meet" if recipe.confident else "Their predictions meet"
     meeting = f"{judged} {bounds}." if bounds else "The recipe sets no bound, so all that remain are ranked."
+    if recipe.min_probability and recipe.bounds:
+        meeting += f" The chance of that is at least {100 * recipe.min_probability:g}%."
     meanings = {
         ROWS: "Every row of the pool.",
         LINEAR: "Rows that could be read as a chain with two ends. The others are rejected.",

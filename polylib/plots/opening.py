@@ -43,6 +43,8 @@ def _reason(names: Names, leader: Entry, nominated: int, polymers: int) -> str:
     recipe, row = names.recipe, leader.figures
     wanted = names.requirements([*recipe.bounds, *recipe.filters])
     wanted += ", over whole 95% intervals" * bool(recipe.confident and recipe.bounds)
+    if recipe.min_probability and recipe.bounds:
+        wanted += f", with a chance of at least {100 * recipe.min_probability:g}%"
     best = "highest" if recipe.highest_first else "lowest"
     kind = "" if recipe.fact(recipe.rank) else "predicted "
     among = f"Of these, #1 has the {best}" if nominated > 1 else "It has a"

@@ -83,7 +83,7 @@ def _filters(uses: Uses, entry: Filter, where: str) -> list[Bound]:
     column = checked(FactKind.SIMILARITY, entry.similar_to.strip(), "similarity_to")
     for side, values in {"min": entry.min, "max": entry.max}.items():
         with errors_of(f"{side} of similar_to in {where}"):
-            bounds += [Bound(column, side, _fraction(value, "similarity")) for value in values]
+            bounds += [Bound(column, side, read_fraction(value, "similarity")) for value in values]
     return bounds
 
 
@@ -92,14 +92,16 @@ def _limit(card: Card | None, written: Any) -> float:
     from polylib.properties.units import amount_in
 
     if card:
-        return _fraction(written, "probability") if card.kind == PASS_FAIL else amount_in(written, card.unit)
+        return (
+            read_fraction(written, "probability") if card.kind == PASS_FAIL else amount_in(written, card.unit)
+        )
     with suppress(ValueError, OverflowError):
         if math.isfinite(number := float(str(written))):
             return number
     raise PolyscreenError(f"{written!r} must be a number without a unit.")
 
 
-def _fraction(written: Any, noun: str) -> float:
+def read_fraction(written: Any, noun: str) -> float:
     from polylib.properties.units import amount_in
 
     with suppress(PolyscreenError):

@@ -114,7 +114,7 @@ AnyRequirement = Annotated[
 _SWITCHES: dict[str, Any] = dict.fromkeys(
     ["confident", *(rule.waiver for rule in RULES)], (StrictBool, False)
 )
-Nominate: Any = create_model("Nominate", __base__=Table, **_SWITCHES)
+Nominate: Any = create_model("Nominate", __base__=Table, min_probability=(Any, 0), **_SWITCHES)
 
 
 class Document(Table):

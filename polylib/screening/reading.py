@@ -10,7 +10,7 @@ from typing import Any
 from polylib.errors import PolyscreenError
 from polylib.models.card import Card
 from polylib.properties.conditions import FREQUENCY
-from polylib.screening.bounds import check_consistent, read_bounds, required_bounds
+from polylib.screening.bounds import check_consistent, read_bounds, read_fraction, required_bounds
 from polylib.screening.eligibility import RULES
 from polylib.screening.messages import errors_of
 from polylib.screening.recipe import (
@@ -86,6 +86,8 @@ def _resolve(
         uses.of(entry, "also")
     uses.derive_the_unused()
     switches, certain = dict(document.nominate), {fact.column for fact in uses.facts}
+    with errors_of("min_probability in [nominate]"):
+        min_probability = read_fraction(switches["min_probability"], "probability")
     recipe = Recipe(
         name=name,
         description=document.description,
@@ -100,6 +102,7 @@ def _resolve(
         derived=tuple(uses.derived),
         facts=tuple(uses.facts),
         filters=tuple(bound for bound in required if bound.column in certain),
+        min_probability=min_probability,
     )
     if not recipe.decisive:
         raise PolyscreenError("The recipe judges no predicted property. Rank by one, or give one a bound.")

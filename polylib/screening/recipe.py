@@ -139,6 +139,7 @@ class Recipe:
     derived: tuple[Derived, ...] = ()  # each after its inputs
     facts: tuple[Fact, ...] = ()
     filters: tuple[Bound, ...] = ()  # the bounds on facts, which are met or missed for certain
+    min_probability: float = 0.0  # of meeting every bound
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Recipe:

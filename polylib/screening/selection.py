@@ -16,9 +16,14 @@ def eligible(recipe: Recipe) -> str:
 
 
 def meets(recipe: Recipe, confident: bool | None = None) -> str:
-    """Every filter and bound holds: for the point values or, if `confident`, for the whole 95% intervals."""
-    confident = recipe.confident if confident is None else confident
-    tests = [holds(recipe, bound, confident) for bound in (*recipe.filters, *recipe.bounds)]
+    """Every filter and bound holds: for the point values or, if `confident`, for the whole 95% intervals.
+
+    By default the confidence is the recipe's own, and only that includes its `min_probability`.
+    """
+    whole_interval = recipe.confident if confident is None else confident
+    tests = [holds(recipe, bound, whole_interval) for bound in (*recipe.filters, *recipe.bounds)]
+    if confident is None and recipe.min_probability:
+        tests.append(f"probability >= {recipe.min_probability!r}")
     if ranks_derived(recipe):
         tests.append(f"{quoted(recipe.rank)} IS NOT NULL")
     every = " AND ".join(tests) or "true"
@@ -51,6 +56,9 @@ def obstacle(recipe: Recipe, tense: str) -> str:
         cases.append(
             f"WHEN {quoted(recipe.rank)} IS NULL THEN {text(f'{recipe.rank} {tense} without a value')}"
         )
+    if least := recipe.min_probability:
+        words = f"{text(f'probability {tense} ')}, printf('%.3g', probability), ', below {least:g}'"
+        cases.append(f"WHEN probability < {least!r} THEN concat({words})")
     otherwise = text(f"another composition of its series {tense} better")
     return f"CASE {' '.join(cases)} ELSE {otherwise} END" if cases else otherwise
 

@@ -1,7 +1,7 @@
 """Why a run nominated nothing, and what to try."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from typing import Any
 
@@ -42,6 +42,8 @@ def diagnose_with(
     ask: Callable[[str], pa.Table], run: Run, cards: Mapping[str, Card], names: Names | None = None
 ) -> Diagnosis:
     """`ask` answers a query of ``candidates``, wherever they are held."""
+    if run.recipe.min_probability:
+        return _with_a_least_chance(ask, run, cards, names)
     recipe, total = run.recipe, run.counts["polymers"]
     (found,) = ask(_counts_query(recipe, count_of(run.has_copolymers))).to_pylist()
     units = {quantity.column: cards[quantity.property].unit for quantity in recipe.quantities}
@@ -78,6 +80,27 @@ def diagnose_with(
         _summary(names or Names(recipe, cards), total, found),
         causes,
         remedies or ["No one change is enough. Loosen several, or screen another pool."],
+    )
+
+
+def _with_a_least_chance(
+    ask: Callable[[str], pa.Table], run: Run, cards: Mapping[str, Card], names: Names | None
+) -> Diagnosis:
+    """A candidate's chance holds only for the bounds as they are, so it is looked at apart from them."""
+    least, relaxed = run.recipe.min_probability, replace(run.recipe, min_probability=0.0)
+    (found,) = ask(
+        f"SELECT {count_of(run.has_copolymers)} AS met, max(probability) AS best\n"
+        f"FROM candidates WHERE {eligible(relaxed)} AND {meets(relaxed)}"
+    ).to_pylist()
+    if not found["met"]:
+        diagnosis = diagnose_with(ask, replace(run, recipe=relaxed), cards, names)
+        caveat = f"Those must also have a chance of {100 * least:g}%, which may leave fewer."
+        return replace(diagnosis, remedies=[*diagnosis.remedies, caveat])
+    nearest = int(100 * found["best"] - 1e-4)  # rounded down, so that it admits the likeliest candidate
+    return Diagnosis(
+        f"No polymer that would otherwise be nominated has a {100 * least:g}% chance to meet the bounds.",
+        [f"All requirements but the chance: {found['met']:,}."],
+        [f"Ask for a chance of {nearest}% or less (min_probability = {nearest / 100:g} in [nominate])."],
     )
 
 
@@ -134,7 +157,8 @@ def _counts_query(recipe: Recipe, nominations: str) -> str:
         earlier, rest = recipe.rules[:place], passes_all_sql(own for own in recipe.rules if own != rule)
         counts[rule.name] = f"count(*) FILTER (meets AND {rule.fails_sql} AND {passes_all_sql(earlier)})"
         counts[f"only {rule.name}"] = f"{nominations} FILTER (meets AND {rest})"
-    return f"SELECT {', '.join(f'{count} AS {quoted(key)}' for key, count in counts.items())} FROM candidates"
+    columns = ", ".join(f"{count} AS {quoted(key)}" for key, count in counts.items())
+    return f"SELECT {columns} FROM (SELECT * REPLACE ({meets(recipe)} AS meets) FROM candidates)"
 
 
 def _loosening(bound: Bound, words: str, unit: str, found: Mapping[str, Any]) -> str:
