@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from polylib.api.enumerate import enumerate_chains as enumerate_chains
     from polylib.api.enumerate import enumerate_monomers as enumerate_monomers
     from polylib.api.explain import explain as explain
+    from polylib.api.explore import explore as explore
     from polylib.api.identify import identify as identify
     from polylib.api.predict import predict as predict
     from polylib.api.report import report as report
@@ -48,6 +49,7 @@ _MODULES = {
     "enumerate_monomers": "api.enumerate",
     "evaluate": "api.train",
     "explain": "api.explain",
+    "explore": "api.explore",
     "export_model": "api.sharing",
     "identify": "api.identify",
     "import_model": "api.sharing",
