@@ -24,6 +24,9 @@ ROUTERS = (
     "runs",
     "screening",
     "training",
+    "explorer",
+    "polymer",
+    "comparison",
     "sql",
 )
 
