@@ -1,7 +1,6 @@
 """Choose the column of structures, and say which other columns of structures are not read."""
 
 import logging
-import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
@@ -16,7 +15,6 @@ from polylib.storage.reading.looks import (
     Kind,
     is_molecule,
     is_monomer,
-    is_name_header,
     is_plain_polymer,
     is_polymer,
     is_polymer_name,
@@ -26,7 +24,6 @@ from polylib.storage.reading.unit_headers import may_be_fraction, says_blend, un
 
 log = logging.getLogger(__name__)
 
-_NO_MONOMER_HEADER = re.compile(r"(?i)solvent|catalyst|initiator")
 _ADVICE = {
     "polymer": "Write each repeat unit as a SMILES with two * ends (*CC(*)Cl), as a block sequence "
     "(CH2-CO-NH-CS) or by its name. If each row gives the monomers of one polymer, head their columns "
@@ -148,18 +145,6 @@ def note_columns(sample: Sample, used: Collection[int], *, is_chosen: bool = Fal
             continue  # it only repeats one of their units
         if not sample.polymers or not any(sample.same_polymers(place, own) for own in used):
             _note_passed_over(sample, place)
-
-
-def note_other_monomers(sample: Sample, used: Collection[int]) -> None:
-    """In a table of monomers, say which further columns of them are in no row's polymer."""
-    for place in sorted(sample.counts(is_monomer).keys() - set(used)):
-        name, cells = sample.names[place], sample.cells(place)
-        may_react = not is_name_header(name) and not _NO_MONOMER_HEADER.search(name)
-        if may_react and not sample.polymer_names[place] and 2 * sum(map(is_monomer, cells)) > len(cells):
-            log.warning(
-                f"{sample.table}: the column {name!r} holds monomers too, and is not read. If they are in "
-                "the chain, head the columns monomer_1, monomer_2, monomer_3 and so on."
-            )
 
 
 def note_placeholders(texts: Iterable[str]) -> None:

@@ -26,11 +26,11 @@ from polylib.storage.reading.json_tables import is_json, open_json
 from polylib.storage.reading.layout import Layout, find_layout, typed_layout, unique_names
 from polylib.storage.reading.looks import Kind, squashed
 from polylib.storage.reading.molfiles import is_molfile, open_molfiles
+from polylib.storage.reading.other_monomers import note_other_monomers
 from polylib.storage.reading.parts import find_parts
 from polylib.storage.reading.structure_column import (
     Sample,
     note_columns,
-    note_other_monomers,
     structure_place,
     watching_empty_columns,
 )

@@ -294,6 +294,7 @@ def test_with_both_vinyl_reactions_a_pair_alternates_unless_it_has_a_ratio(check
         ("dianhydride,diamine,additive\nPMDA,ODA,TFMB\nPMDA,ODA,", "'additive' holds monomers too"),
         ("smiles,blend partner\n{A},PVC", "blends are not modelled"),
         ("name,dianhydride,diamine,solvent\nKapton,PMDA,ODA,C1CCOC1", ""),
+        ("sample,dianhydride,diamine,short\nS01,PMDA,Nc1ccc(Oc2ccc(N)cc2)cc1,ODA", ""),
     ],
 )
 def test_a_column_that_may_change_the_polymer_is_not_passed_over_in_silence(text, warning, caplog):
