@@ -141,7 +141,7 @@ def _frequency(pool: Structures | None, quick: bool, seed: int) -> Definition:
         f"Permittivity measured at room temperature, from {credit}. The paper's data could not "
         "be found, so no figure here reproduces its RMSE of 0.67 by polymer and 0.35 by point."
     )
-    return _of_spectra("permittivity", source, labelled, pool, quick, seed)
+    return partial(_of_spectra("permittivity", source, labelled, pool, quick, seed), against_paper=True)
 
 
 def _of_table(

@@ -5,6 +5,7 @@ from io import BytesIO
 from pathlib import PurePosixPath
 from zipfile import BadZipFile, ZipFile
 
+import pandas as pd
 import pyarrow as pa
 
 from polylib.storage.locking import writing
@@ -42,7 +43,7 @@ def save_findings(store: Store, study: Study, analysis: Analysis, findings: Find
             rows = pa.Table.from_pandas(table.frame, preserve_index=False)
             store.write_table(f"{folder}/{table.name}.parquet", rows)
         for figure in findings.figures:
-            store.write_bytes(f"{folder}/figures/{figure.name}.png", figure.png)
+            store.write_bytes(f"{folder}/figures/{figure.name}.png", figure.picture.png)
         store.write_bytes(
             f"{folder}/sections/{analysis.name}.html", study.section(analysis, findings).encode()
         )
@@ -50,7 +51,13 @@ def save_findings(store: Store, study: Study, analysis: Analysis, findings: Find
             PurePosixPath(path).stem: store.read_bytes(path).decode()
             for path in store.listing(f"{folder}/sections")
         }
-        store.write_bytes(page_path(study.name), study.page(sections).encode())
+        checked = {check.table: f"{folder}/{check.table}.parquet" for check in study.checks}
+        tables = {
+            table: pd.read_parquet(BytesIO(store.read_bytes(path)))
+            for table, path in checked.items()
+            if store.exists(path)
+        }
+        store.write_bytes(page_path(study.name), study.page(sections, tables).encode())
 
 
 def _clear_if_other(store: Store, folder: str, digest: str) -> None:

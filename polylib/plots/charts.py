@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator, Mapping, Sequence
+from textwrap import fill
 
 import numpy as np
 import pandas as pd
@@ -13,16 +14,18 @@ from rdkit.Chem.Draw import rdMolDraw2D
 
 from polylib.plots.colours import BLUE, GREEN, GREY, ORANGE, RED, SKY
 from polylib.plots.structures import lay_out, set_house_style
-from polylib.plots.style import GUIDE, chart, panels
+from polylib.plots.style import GUIDE, PANEL_WIDTH, chart, panels
+
+_NAME_WIDTH = 26  # characters in a line beside a bar
 
 Labels = tuple[str, str]  # of the x and y axes
 
 
 def _facets(
-    table: pd.DataFrame, by: str, labels: Labels, columns: int = 3, height: float = 3.4, width: float = 4.4
+    table: pd.DataFrame, by: str, labels: Labels, columns: int = 3, height: float = 3.4
 ) -> tuple[Figure, Iterator[tuple[Axes, pd.DataFrame]]]:
     groups = list(table.groupby(by, sort=False))
-    figure, axes = panels(len(groups), columns, (min(width, 13 / min(columns, len(groups))), height))
+    figure, axes = panels(len(groups), columns, (min(PANEL_WIDTH, 13 / min(columns, len(groups))), height))
     for panel, (title, _) in zip(axes, groups, strict=True):
         panel.set(title=str(title), xlabel=labels[0], ylabel=labels[1])
     return figure, zip(axes, (rows for _, rows in groups), strict=True)
@@ -73,17 +76,20 @@ def bars(
     value: str,
     label: str,
     error: str | None = None,
-    width: float = 4.4,
 ) -> Figure:
     """A horizontal bar for each row, the first on top."""
-    longest = table.groupby(by).size().max()
-    figure, facets = _facets(table, by, (label, ""), height=1.1 + 0.22 * longest, width=width)
+    table = table.reset_index(drop=True)
+    longest, names = table.groupby(by).size().max(), table[name].map(lambda text: fill(text, _NAME_WIDTH))
+    lines = names.str.count("\n").max() + 1
+    figure, facets = _facets(
+        table, by, (fill(label, _NAME_WIDTH), ""), height=1.1 + (0.06 + 0.17 * lines) * longest
+    )
     for panel, rows in facets:
         colours = [BLUE if amount >= 0 else ORANGE for amount in rows[value]]
         panel.barh(
             range(len(rows)), rows[value], xerr=rows[error] if error else None, color=colours, ecolor=GREY
         )
-        panel.set_yticks(range(len(rows)), rows[name])
+        panel.set_yticks(range(len(rows)), names[rows.index], fontsize=9)
         panel.invert_yaxis()
     return figure
 
@@ -122,7 +128,7 @@ def landscape(
                 panel.scatter(points[x], points[y], s=13, color=colour, alpha=0.8, linewidths=0, label=legend)
         if bound is not None:
             panel.axvline(bound, **GUIDE)
-        panel.legend(markerscale=1.5, handletextpad=0.1, fontsize=8)
+        panel.legend(markerscale=1.5, handletextpad=0.1, fontsize=9)
     return figure
 
 
@@ -137,6 +143,6 @@ def structure_grid(psmiles: Sequence[str], legends: Sequence[str]) -> Figure:
         rdMolDraw2D.PrepareAndDrawMolecule(canvas, unit)
         canvas.FinishDrawing()
         panel.imshow(imread(io.BytesIO(canvas.GetDrawingText())))
-        panel.set_title(legend, loc="center", fontsize=8.5, fontweight="normal")
+        panel.set_title(legend, loc="center", fontsize=9, fontweight="normal")
         panel.set_axis_off()
     return figure

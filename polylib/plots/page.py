@@ -12,8 +12,10 @@ from jinja2 import BaseLoader, ChoiceLoader, Environment, PackageLoader, StrictU
 from markupsafe import Markup
 
 from polylib import __version__
-from polylib.plots.naming import chance, counted, rounded
+from polylib.plots.naming import amount, chance, counted, rounded
 from polylib.plots.structures import structure_svg
+
+_ABBREVIATIONS = {"r2": "R²", "mae": "MAE", "rmse": "RMSE", "sd": "SD", "se": "SE", "hz": "Hz", "rho": "ρ"}
 
 
 def render(template: str, **values: Any) -> Markup:
@@ -31,13 +33,25 @@ def environment(*loaders: BaseLoader) -> Environment:
         lstrip_blocks=True,
     )
     made.globals.update(version=__version__)
-    made.filters.update(cell=_cell, rounded=rounded, chance=chance, counted=counted, drawn=structure_svg)
+    made.filters.update(
+        cell=_cell,
+        heading=_heading,
+        amount=amount,
+        rounded=rounded,
+        chance=chance,
+        counted=counted,
+        drawn=structure_svg,
+    )
     made.filters.update(png_address=_png_address, png_width=_png_width)
     made.tests.update(numeric=pd.api.types.is_numeric_dtype)
     return made
 
 
 _own_environment = cache(environment)
+
+
+def _heading(column: str) -> str:
+    return " ".join(_ABBREVIATIONS.get(word, word) for word in column.split("_"))
 
 
 def _cell(value: Any) -> str:

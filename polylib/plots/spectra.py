@@ -5,21 +5,22 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
 
 from polylib.plots.colours import BLUE, GREY, ORANGE
-from polylib.plots.style import chart, panels
+from polylib.plots.style import PANEL_WIDTH, chart, panels
 from polylib.properties.conditions import in_hertz
 
-_LONGEST_TITLE = 30
+_LONGEST_TITLE = 24
 
 
 @chart
 def measured_spectra(points: pd.DataFrame, label: str) -> Figure:
     """`points` has ``polymer_id, frequency_hz, value``."""
-    figure, (panel,) = panels(1, size=(8, 4))
+    figure, (panel,) = panels(1, size=(PANEL_WIDTH, 3.6))
     for _, rows in points.sort_values("frequency_hz").groupby("polymer_id"):
         if len(rows) > 1:
             panel.plot(rows.frequency_hz, rows.value, color=GREY, alpha=0.35, linewidth=0.6)
     panel.scatter(points.frequency_hz, points.value, s=12, color=BLUE, alpha=0.5, linewidths=0, zorder=2)
     panel.set(xscale="log", xlabel="Frequency", ylabel=label)
+    panel.locator_params(axis="x", numticks=5)
     _plain_decades(figure)
     return figure
 
@@ -40,10 +41,10 @@ def predicted_spectra(curves: pd.DataFrame, label: str) -> Figure:
         panel.scatter(rows.frequency_hz, rows.value, s=14, color="black", label="Measured", zorder=3)
         title = title if len(title) <= _LONGEST_TITLE else title[:_LONGEST_TITLE] + "…"
         panel.set(title=title, xscale="log", xlabel="Frequency", ylabel=label)
-        panel.locator_params(axis="x", numticks=5)
+        panel.locator_params(axis="x", numticks=4)
         panel.update_datalim([(1, heights.min()), (1, heights.max())], updatex=False)
         panel.autoscale_view()
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=3)
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=2)
     _plain_decades(figure)
     return figure
 

@@ -8,10 +8,12 @@ import pandas as pd
 
 from polylib.errors import PolyscreenError
 from polylib.plots.page import render
+from polylib.plots.style import Picture
+from polylib.studies.agreement import PUBLISHED, Check, verdict
 from polylib.studies.fits import Fits
 
 FEWEST_POLYMERS = 30
-_PUBLISHED = "paper_"
+TRIAL = "This is a trial run, which cannot say whether the paper reproduces."
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class Table:
 class Figure:
     name: str
     caption: str
-    png: bytes
+    picture: Picture
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ class Study:
     """``digest`` stands for the data and settings: results of different digests never share a page.
 
     ``published`` holds a paper's figures by table name, as key columns and ``paper_<our column>`` columns.
+    ``checks`` compare the results with the paper, and a ``proviso`` says why they cannot reproduce it.
     """
 
     name: str
@@ -59,6 +62,8 @@ class Study:
     digest: str
     analyses: Sequence[Analysis]
     published: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    checks: Sequence[Check] = ()
+    proviso: str = ""
 
     def select(self, names: Sequence[str]) -> list[Analysis]:
         """The named analyses, or all if none is named."""
@@ -74,15 +79,16 @@ class Study:
     def section(self, analysis: Analysis, findings: Findings) -> str:
         return render("study_section.html", study=self, analysis=analysis, findings=findings)
 
-    def page(self, sections: Mapping[str, str]) -> str:
-        """The whole page, from what ``section`` gave for the analyses that have run."""
-        return render("study.html", title=self.title, study=self, sections=sections)
+    def page(self, sections: Mapping[str, str], tables: Mapping[str, pd.DataFrame] | None = None) -> str:
+        """The whole page, from what ``section`` gave for the analyses that have run, and their tables."""
+        found = verdict(self.checks, tables or {}, self.proviso) if self.checks else None
+        return render("study.html", title=self.title, study=self, sections=sections, verdict=found)
 
     def _beside_published(self, table: Table) -> Table:
         if table.name not in self.published:
             return table
         published = self.published[table.name]
-        keys = [column for column in published if not column.startswith(_PUBLISHED)]
+        keys = [column for column in published if not column.startswith(PUBLISHED)]
         both = table.frame.merge(published, how="left", on=keys, validate="many_to_one")
-        order = [name for ours in table.frame for name in (ours, _PUBLISHED + ours) if name in both]
+        order = [name for ours in table.frame for name in (ours, PUBLISHED + ours) if name in both]
         return replace(table, frame=both[order])

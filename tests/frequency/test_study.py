@@ -11,6 +11,7 @@ import polylib
 from polylib.errors import PolyscreenError
 from polylib.spread import serial
 from polylib.studies.fits import Fits
+from polylib.studies.frequency.agreement import CHECKS
 from polylib.studies.frequency.definition import frequency_study
 from polylib.studies.frequency.protocol import QUICK
 from polylib.studies.frequency.ranges import frequency_ranges
@@ -25,9 +26,11 @@ def study(labelled, spectra):
 def tables(study, name):
     (analysis,) = study.select([name])
     findings = study.run(analysis, Fits())
-    assert all(figure.png.startswith(b"\x89PNG") for figure in findings.figures)
+    assert all(figure.picture.png.startswith(b"\x89PNG") for figure in findings.figures)
     assert "y <b>" not in study.page({name: study.section(analysis, findings)})
-    return {table.name: table.frame for table in findings.tables}
+    found = {table.name: table.frame for table in findings.tables}
+    assert all(check.judge(found[check.table]) for check in CHECKS if check.analysis == name)
+    return found
 
 
 def test_every_method_predicts_every_point_on_the_same_folds(study):

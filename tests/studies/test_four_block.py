@@ -7,6 +7,7 @@ import pytest
 from polylib.identity.polymers import identify
 from polylib.spread import serial
 from polylib.storage.public.datasets import locate
+from polylib.studies.agreement import verdict
 from polylib.studies.fits import Fits
 from polylib.studies.four_block.definition import four_block_study
 from polylib.studies.interpretable.comparison import holm
@@ -42,8 +43,16 @@ def test_every_published_figure_stands_beside_one_of_ours(study, findings, table
 def test_the_page_has_every_analysis_and_loads_nothing(study, findings):
     page = study.page({each.name: study.section(each, findings[each.name]) for each in study.analyses})
     assert page.count("<section") == 11
-    assert page.count("src=") == page.count('src="data:image/png') == 13
+    assert page.count("src=") == page.count('src="data:image/png') > page.count('class="panels"') == 13
     assert "reduced setting" in page
+
+
+def test_the_opening_has_what_agrees_and_what_differs(study, tables):
+    found = verdict(study.checks, tables, study.proviso)
+    assert "trial run" in found.headline
+    assert all(check.table in tables for check in study.checks)
+    assert "pool" in [check.table for check, _ in found.agreeing]
+    assert "6 of its top 10 are training polymers" in " ".join(words for _, words in found.differing)
 
 
 @pytest.mark.parametrize(("target", "r2", "mae"), [(0, 0.810, 0.379), (1, 0.565, 0.510)])

@@ -46,7 +46,7 @@ def cross_check(subject: FourBlock, fits: Fits) -> Findings:
             {"target": name, **_agreement(rows.ours, rows.theirs), "within_uncertainty": within.mean()}
         )
         points.append(rows)
-    png = charts.parity(
+    picture = charts.parity(
         pd.concat(points), "target", "theirs", "ours", ("Companion model", "The paper's model")
     )
     return Findings(
@@ -54,7 +54,7 @@ def cross_check(subject: FourBlock, fits: Fits) -> Findings:
         f"{len(points[0])} candidates. Both models learnt from the same polymers, so their agreement "
         "validates neither.",
         [Table("cross_check", "Agreement with the companion model.", pd.DataFrame(agreements))],
-        [Figure("cross_check", "The two models' predictions. The dashed line is y = x.", png)],
+        [Figure("cross_check", "The two models' predictions. The dashed line is y = x.", picture)],
     )
 
 

@@ -5,12 +5,13 @@ from dataclasses import replace
 import pandas as pd
 
 from polylib.spread import Spread
+from polylib.studies.four_block.agreement import CHECKS
 from polylib.studies.four_block.checks import cross_check, named_polymers
 from polylib.studies.four_block.data import four_block, published
 from polylib.studies.four_block.screen import screen
 from polylib.studies.interpretable.definition import interpretable_study
 from polylib.studies.interpretable.protocol import Protocol
-from polylib.studies.study import Analysis, Study
+from polylib.studies.study import TRIAL, Analysis, Study
 
 _INTRODUCTION = (
     "Every analysis of “Interpretable Machine Learning Prediction of the Dielectric Constant and Bandgap "
@@ -34,4 +35,10 @@ def four_block_study(
         Analysis("cross-check", "Cross-check against the companion model", cross_check),
         Analysis("named", "Named polymers", named_polymers),
     ]
-    return replace(study, analyses=[*study.analyses, *own], published=published())
+    return replace(
+        study,
+        analyses=[*study.analyses, *own],
+        published=published(),
+        checks=CHECKS,
+        proviso=TRIAL if protocol.trees else "",
+    )

@@ -6,6 +6,7 @@ import pandas as pd
 from polylib.identity.polymers import identify
 from polylib.patterns.stability import instabilities
 from polylib.plots import charts
+from polylib.plots.style import Picture
 from polylib.studies.fits import Fits
 from polylib.studies.four_block.data import FourBlock, published
 from polylib.studies.four_block.pool import predicted_pool, unseen_molecules
@@ -61,9 +62,11 @@ def screen(subject: FourBlock, fits: Fits) -> Findings:
         ],
         [
             Figure(
-                "landscape", "Predictions for each pool, over the DFT values.", _landscape(subject, pools)
+                "landscape",
+                f"Each pool’s predictions, over the DFT values. The dashed line is {LEAST_BANDGAP:g} eV.",
+                _landscape(subject, pools),
             ),
-            *_drawings("nominations", "Our top ten by the paper's procedure, drawn as polymers.", nominated),
+            *_drawings("nominations", "Our best by the paper's procedure, drawn as polymers.", nominated),
             *_drawings("shortlist", "The head of the corrected shortlist.", shortlist),
         ],
     )
@@ -117,7 +120,7 @@ def _thresholds(pools: dict[str, pd.DataFrame]) -> pd.DataFrame:
     return pd.DataFrame(counts)
 
 
-def _landscape(subject: FourBlock, pools: dict[str, pd.DataFrame]) -> bytes:
+def _landscape(subject: FourBlock, pools: dict[str, pd.DataFrame]) -> Picture:
     training = pd.DataFrame({target.name: target.values for target in subject.targets}).assign(group="DFT")
     layers = []
     for way, pool in pools.items():

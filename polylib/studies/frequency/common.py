@@ -61,7 +61,7 @@ def held_out(subject: Subject, fits: Fits) -> Findings:
         [
             Figure(
                 "held_out",
-                "Curves of held-out polymers. The bands are 95% intervals.",
+                "Predicted curves of held-out polymers, with their 95% intervals and any measurements.",
                 plots.predicted_spectra(curves, subject.target),
             )
         ],

@@ -72,7 +72,13 @@ def accuracy(subject: Subject, fits: Fits) -> Findings:
             Table("seen", "Split by point: was the polymer in training at another frequency?", by_point),
             Table("predictions", "Every out-of-fold prediction.", predictions, on_page=False),
         ],
-        [Figure("parity", "Out-of-fold predictions, with bars of one standard deviation.", parity)],
+        [
+            Figure(
+                "parity",
+                "Out-of-fold predictions, with bars of one standard deviation, about the line y = x.",
+                parity,
+            )
+        ],
     )
 
 

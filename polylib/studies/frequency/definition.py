@@ -10,6 +10,7 @@ from polylib.identity.polymers import Polymers, identify
 from polylib.models.labels import Labelled
 from polylib.spread import Spread
 from polylib.studies.fits import digest_of
+from polylib.studies.frequency.agreement import CHECKS
 from polylib.studies.frequency.common import held_out
 from polylib.studies.frequency.comparison import accuracy
 from polylib.studies.frequency.effects import effects
@@ -19,7 +20,7 @@ from polylib.studies.frequency.protocol import Protocol
 from polylib.studies.frequency.ranges import ranges
 from polylib.studies.frequency.space import chemical_space
 from polylib.studies.frequency.subject import Spectra, Subject, reduced
-from polylib.studies.study import FEWEST_POLYMERS, Analysis, Study
+from polylib.studies.study import FEWEST_POLYMERS, TRIAL, Analysis, Study
 
 _ANALYSES = (
     Analysis("data", "The measurements", measurements),
@@ -39,6 +40,7 @@ _NO_POOL = "For the comparison with a pool, give --pool FILE or run `polyscreen 
 _REDUCED = (
     "This is the reduced setting, with few polymers and repeats. It shows that all runs; do not quote it."
 )
+_OTHER_DATA = "The paper cannot be reproduced without its data, so its findings are tested on other data."
 _SURPLUS = 3  # as many times the pool's size are identified, since some are repeats or not linear
 
 
@@ -50,8 +52,9 @@ def frequency_study(
     pool: Sequence[str | None] | None,
     protocol: Protocol,
     spread: Spread,
+    against_paper: bool = False,
 ) -> Study:
-    """`source` says in a sentence what the data are."""
+    """`source` says in a sentence what the data are. Only the public ones are checked `against_paper`."""
     labelled = reduced(labelled, protocol)
     if len(labelled.structures) < FEWEST_POLYMERS:
         raise PolyscreenError(
@@ -70,6 +73,8 @@ def frequency_study(
         Subject(target, spectra, labelled.dropped, candidates, protocol),
         digest_of(asdict(protocol), spectra.digest, labelled.dropped, pool_ids),
         [analysis for analysis in _ANALYSES if pool is not None or analysis.run is not chemical_space],
+        checks=CHECKS if against_paper else (),
+        proviso=TRIAL if protocol.polymers else _OTHER_DATA,
     )
 
 

@@ -13,7 +13,7 @@ from polylib.studies.frequency.methods import selection_job
 from polylib.studies.frequency.subject import Subject
 from polylib.studies.study import Figure, Findings, Table
 
-_FREQUENCY = "log frequency"
+LOG_FREQUENCY = "log frequency"
 _SHOWN = 12  # of each sign
 _FEWEST_POLYMERS = 5  # a rarer fragment's coefficient only memorizes the polymers that have it
 
@@ -29,7 +29,7 @@ def effects(subject: Subject, fits: Fits) -> Findings:
     levels = [LEVELS[key >> CHANNEL_SHIFT] for key in keys]
     table = pd.DataFrame(
         {
-            "feature": [*MEANINGS.values(), *(names[key] for key in keys), _FREQUENCY],
+            "feature": [*MEANINGS.values(), *(names[key] for key in keys), LOG_FREQUENCY],
             "level": [*["chain"] * len(MEANINGS), *levels, "frequency"],
             "polymers": [*np.count_nonzero(amounts, axis=0), len(amounts)],
         }
@@ -44,22 +44,24 @@ def effects(subject: Subject, fits: Fits) -> Findings:
     shared = table[table.polymers >= _FEWEST_POLYMERS]
     shown = pd.concat([shared[shared.effect > 0].head(_SHOWN), shared[shared.effect <= 0].tail(_SHOWN)])
     label = f"Change in {subject.target} for one standard deviation"
-    bars = charts.bars(shown.assign(panel="Signed effects"), "panel", "feature", "effect", label, width=8)
+    bars = charts.bars(shown.assign(panel="Signed effects"), "panel", "feature", "effect", label)
+    raising = "Blue features raise the property." if (shown.effect >= 0).any() else ""
+    lowering = "Orange features lower the property." if (shown.effect < 0).any() else ""
     return Findings(
         f"On all points LASSO keeps {len(table):,} of {amounts.shape[1] + 1:,} features. A coefficient is "
         "the change over a feature's range, and an effect the change over one standard deviation. That of "
-        f"log frequency is {table.set_index('feature').effect[_FREQUENCY]:.2g}. These are associations, and "
-        "features that go together share or trade their weight. N3-C3-C4 is a run of three atoms with their "
-        "coordinations, and brackets enclose blocks.",
+        f"log frequency is {table.set_index('feature').effect[LOG_FREQUENCY]:.2g}. These are associations, "
+        "and features that go together share or trade their weight. N3-C3-C4 is a run of three atoms "
+        "with their coordinations, and brackets enclose blocks.",
         [
             Table("leading_effects", f"The largest that {_FEWEST_POLYMERS} or more polymers share.", shown),
             Table("effects", "Every feature that LASSO keeps.", table, on_page=False),
         ],
-        [Figure("effects", "Features that raise the property, and features that lower it.", bars)],
+        [Figure("effects", " ".join(filter(None, [raising, lowering])), bars)],
     )
 
 
 def _slopes(fit: Arrays) -> pd.Series:
     """By a name that means the same in every fold, whose vocabularies differ."""
-    columns = np.array([*MEANINGS, *map(str, fit["vocabulary"]), _FREQUENCY])
+    columns = np.array([*MEANINGS, *map(str, fit["vocabulary"]), LOG_FREQUENCY])
     return pd.Series(fit["slopes"], columns[fit["kept"]])

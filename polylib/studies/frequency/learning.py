@@ -58,11 +58,12 @@ def learning_curves(subject: Subject, fits: Fits) -> Findings:
         ("Training share (%)", "RMSE"),
         columns=2,
     )
+    bars = " The bars are one standard deviation over the draws." * (protocol.curve_repeats > 1)
     return Findings(
         f"Each size is drawn {protocol.curve_repeats} times, and tested on all the rest. At "
         f"{last.training_percent.max()}% the test RMSE is "
         + "; ".join(f"{row.test_rmse:.3g} ({row.method}, by {row.split})" for row in last.itertuples())
         + ".",
         [Table("learning_curves", "Means and standard deviations over the draws.", curves)],
-        [Figure("learning_curves", "The bars are one standard deviation over the draws.", figure)],
+        [Figure("learning_curves", f"RMSE against the share of the data in training.{bars}", figure)],
     )

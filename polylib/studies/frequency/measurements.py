@@ -32,7 +32,7 @@ def measurements(subject: Subject, fits: Fits) -> Findings:
         [
             Figure(
                 "measurements",
-                "Every point. A line joins the points of one polymer.",
+                "Every point." + " A line joins the points of one polymer." * bool(per_polymer.max() > 1),
                 plots.measured_spectra(points, subject.target),
             )
         ],

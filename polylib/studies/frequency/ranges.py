@@ -63,13 +63,22 @@ def ranges(subject: Subject, fits: Fits) -> Findings:
         | {f"{model}_rmse": accuracy(values[rows], own[rows])["rmse"] for model, own in predicted.items()}
         for name, rows in named.items()
     )
+    rising = {name: _rising(spectra, own) for name, own in ({"measured": values} | predicted).items()}
     return Findings(
         f"The paper's method, split by polymer. One model has an RMSE of {table.one_rmse.iloc[-1]:.3g}, and "
         f"a model for each range {table.separate_rmse.iloc[-1]:.3g}. Between a polymer's neighbouring "
-        f"frequencies, the measurement rises in {_rising(spectra, values):.0%} of cases, the one model's "
-        f"prediction in {_rising(spectra, predicted['one']):.0%}, and the separate models' in "
-        f"{_rising(spectra, predicted['separate']):.0%}.",
-        [Table("ranges", "RMSE over all held-out points of a range.", table)],
+        f"frequencies, the measurement rises in {rising['measured']:.0%} of cases, the one model's "
+        f"prediction in {rising['one']:.0%}, and the separate models' in "
+        f"{rising['separate']:.0%}.",
+        [
+            Table("ranges", "RMSE over all held-out points of a range.", table),
+            Table(
+                "rises",
+                "The share of steps in frequency at which the value rises.",
+                pd.DataFrame(rising.items(), columns=["curves", "rising"]),
+                on_page=False,
+            ),
+        ],
     )
 
 

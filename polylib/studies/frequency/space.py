@@ -42,7 +42,7 @@ def chemical_space(subject: Subject, fits: Fits) -> Findings:
         similarity=_similarities(subject.pool, subject.spectra.sample.periodic),
     )
     clusters = pd.crosstab(points.cluster, points.source.str.lower()).rename_axis(columns=None).reset_index()
-    shared = clusters.pool[clusters.training > 0].sum() / clusters.pool.sum()
+    shared = share_in_common(clusters)
     nearest = points.groupby("source").similarity.median()
     labels = (f"PC1 ({shares[0]:.0%})", f"PC2 ({shares[1]:.0%})")
     figure = charts.landscape(points.assign(panel="Chemical space"), "panel", "pc1", "pc2", "source", labels)
@@ -55,8 +55,17 @@ def chemical_space(subject: Subject, fits: Fits) -> Findings:
             Table("clusters", "Polymers in each of Ward's clusters of the first two components.", clusters),
             Table("space", "Each polymer's components, cluster and similarity.", points, on_page=False),
         ],
-        [Figure("space", "The hierarchical features, scaled from 0 to 1, of both sets together.", figure)],
+        [
+            Figure(
+                "space", "Each polymer in the first two principal components of the scaled features.", figure
+            )
+        ],
     )
+
+
+def share_in_common(clusters: pd.DataFrame) -> float:
+    """Of the pool, in clusters that hold a training polymer."""
+    return clusters.pool[clusters.training > 0].sum() / clusters.pool.sum()
 
 
 def _principal_plane(features: Features, seed: int) -> tuple[np.ndarray, np.ndarray]:

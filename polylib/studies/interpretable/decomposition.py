@@ -38,14 +38,16 @@ def decomposition(subject: Subject, fits: Fits) -> Findings:
     )
 
     points = pd.concat([part.frame() for part in parts])
-    png = charts.parity(points, "target", "value", "predicted", ("Known", "Predicted"))
+    picture = charts.parity(points, "target", "value", "predicted", ("Known", "Predicted"))
     tables = [
         Table("components", f"{direct.label} on each part and on the total.", components),
         Table(
             "oracles", "The total, pooled over the folds, with one part replaced by its true value.", oracles
         ),
     ]
-    figures = [Figure("components", "Out-of-fold predictions of the parts.", png)]
+    figures = [
+        Figure("components", "Out-of-fold predictions of the parts. The dashed line is y = x.", picture)
+    ]
     for other in others[:1]:
         table, figure = _coupling(subject, other)
         tables.append(table)
@@ -65,8 +67,8 @@ def _coupling(subject: Subject, other: Target) -> tuple[Table, Figure]:
         for name, pair in pairs.items()
     )
     points = pd.concat([pair.assign(target=name) for name, pair in pairs.items()])
-    png = charts.scatter(points, "target", "other", "part", (other.name, "Known value"))
+    picture = charts.scatter(points, "target", "other", "part", (other.name, "Known value"))
     return (
         Table("correlations", f"Correlation of each part with {other.name}.", correlations),
-        Figure("correlations", f"Each part against {other.name}, with the least-squares line.", png),
+        Figure("correlations", f"Each part against {other.name}, with the least-squares line.", picture),
     )

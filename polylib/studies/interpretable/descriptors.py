@@ -30,7 +30,7 @@ def importance(subject: Subject, fits: Fits) -> Findings:
         [_ranking(target, fit["values"]) for target, (fit,) in results.items()], ignore_index=True
     )
     leading = rankings[rankings["rank"] <= _SHOWN]
-    png = charts.bars(leading, "target", "descriptor", "mean_abs_shap", "Mean |SHAP value|")
+    picture = charts.bars(leading, "target", "descriptor", "mean_abs_shap", "Mean |SHAP value|")
     return Findings(
         "TreeSHAP values of a LightGBM model of the descriptors alone, fitted on all polymers. The "
         "direction is the correlation of a descriptor with its SHAP value: near +1, more of it raises the "
@@ -39,7 +39,7 @@ def importance(subject: Subject, fits: Fits) -> Findings:
             Table("leading_descriptors", "The leading descriptors.", leading[leading["rank"] <= 6]),
             Table("shap", "The ranking of every descriptor.", rankings, on_page=False),
         ],
-        [Figure("shap", f"The {_SHOWN} descriptors of greatest mean absolute SHAP value.", png)],
+        [Figure("shap", f"The {_SHOWN} descriptors of greatest mean absolute SHAP value.", picture)],
     )
 
 

@@ -56,12 +56,13 @@ def learning_curves(subject: Subject, fits: Fits) -> Findings:
     )
     r2 = runs.groupby(["target", "model", "polymers"], sort=False).r2
     curves = pd.DataFrame({"r2": r2.mean(), "r2_sd": r2.std(ddof=0)}).reset_index()
-    png = charts.curves(curves, "target", "polymers", {"R²": ("r2", "r2_sd")}, ("Polymers", "R²"))
+    picture = charts.curves(curves, "target", "polymers", {"R²": ("r2", "r2_sd")}, ("Polymers", "R²"))
+    bars = " The bars are one standard deviation over the repeats." * (protocol.curve_repeats > 1)
     return Findings(
         f"The whole nested cross-validation is repeated on {protocol.curve_repeats} random subsets of each "
         "size, with new folds each time.",
         [Table("learning_curves", "Mean and standard deviation over the repeats.", curves)],
-        [Figure("learning_curves", "R² against the size of the data set.", png)],
+        [Figure("learning_curves", f"R² against the size of the data set.{bars}", picture)],
     )
 
 
@@ -81,8 +82,8 @@ def residuals(subject: Subject, fits: Fits) -> Findings:
     trend = charts.scatter(points, "target", "predicted", "residual", ("Predicted", "Known − predicted"))
     figures = [Figure("residuals", "Residuals against predictions, with the least-squares line.", trend)]
     if len(blocks):
-        png = charts.bars(blocks, "target", "block", "mae", "Mean absolute error")
-        figures.append(Figure("blocks", "Error of the polymers that hold each block.", png))
+        picture = charts.bars(blocks, "target", "block", "mae", "Mean absolute error")
+        figures.append(Figure("blocks", "Error of the polymers that hold each block.", picture))
     return Findings(
         "A residual is the known value less the out-of-fold prediction. A polymer counts towards every "
         "block in it.",
