@@ -111,8 +111,17 @@ class Names:
         unit = self.units[column]
         if self.recipe.fact(column):
             return f"{row[column]:g}"
-        ends = f"{amount(row[f'{column}_lower'], '')} to {amount(row[f'{column}_upper'], unit)}"
-        return f"{amount(row[column], unit)} (95% interval {ends})"
+        return _with_interval(row, column, unit)
+
+    def difference(self, row: Mapping[str, Any], column: str) -> str:
+        """An analogue's from its lead, worded as an estimate. It is empty where there is none."""
+        own = f"{column}_difference"
+        return "" if row.get(own) is None else _with_interval(row, own, self.units[column], signed=True)
+
+
+def _with_interval(row: Mapping[str, Any], column: str, unit: str, signed: bool = False) -> str:
+    ends = f"{amount(row[f'{column}_lower'], '', signed)} to {amount(row[f'{column}_upper'], unit, signed)}"
+    return f"{amount(row[column], unit, signed)} (95% interval {ends})"
 
 
 def _described(subject: str, card: Card, point: Point | None) -> str:

@@ -29,11 +29,11 @@ def _choice(shortlist: Sequence[Entry]) -> Paragraph:
             f"Make {subject} first.",
             f"Its route is: {reaction}, from {listing(list(dict.fromkeys(short)))}.",
         )
-    makeable = next((place for place, entry in enumerate(shortlist, 1) if entry.routes), None)
+    makeable = min((entry.figures["rank"] for entry in shortlist if entry.routes), default=None)
     if makeable:
         return (
             f"Make #{makeable} first.",
-            f"It is the best with a known route: {subject} leads, but has none.",
+            f"It is the best listed with a known route: {subject} leads, but has none.",
         )
     others = ", nor to any other that is listed" if shortlist[1:] else ""
     return f"Try {subject} first.", f"No route to it is known{others}, so you would have to devise one."
@@ -47,11 +47,18 @@ def _reason(names: Names, leader: Entry, nominated: int, polymers: int) -> str:
         wanted += f", with a chance of at least {100 * recipe.min_probability:g}%"
     best = "highest" if recipe.highest_first else "lowest"
     kind = "" if recipe.fact(recipe.rank) else "predicted "
+    change = (
+        f" It is a variant of {row['lead']} ({row['change']})."
+        if "change_kind" in row and "lead" in row
+        else ""
+    )
+    if difference := names.difference(row, recipe.rank):
+        change += f" The difference from that lead is {difference}."
     among = f"Of these, #1 has the {best}" if nominated > 1 else "It has a"
     return (
         f"Of {counted(polymers, 'polymer')}, {nominated:,} {'is' if nominated == 1 else 'are'} nominated"
         f"{f' for {wanted}' if wanted else ''}. {among} {kind}{names.words[recipe.rank]}"
-        f"{':' if nominated > 1 else ' of'} {names.estimate(row, recipe.rank)}."
+        f"{':' if nominated > 1 else ' of'} {names.estimate(row, recipe.rank)}.{change}"
     )
 
 

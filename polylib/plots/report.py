@@ -13,7 +13,7 @@ from markupsafe import Markup
 from polylib.explaining.cards import declaration_in_words
 from polylib.patterns.stability import UNSTABLE_LINKS
 from polylib.plots import funnel, run_charts
-from polylib.plots.naming import Names, property_in_words, property_title, with_unit
+from polylib.plots.naming import Names, property_in_words, property_title, rounded, with_unit
 from polylib.plots.opening import Paragraph, opening
 from polylib.plots.page import render
 from polylib.plots.shortlist import Entry, entries
@@ -59,6 +59,8 @@ def report_page(
         objections=objections.assign(property=objections["property"].map(titles)),
         unstable=unstable.assign(why=unstable["link"].map(dict(UNSTABLE_LINKS))),
         shortlist=shortlist,
+        varied=any(entry.figures["rank"] != place for place, entry in enumerate(shortlist, 1)),
+        leads=tables["leads"].to_pylist() if "leads" in tables else [],
         headings=[names.labels[column] for column in names.columns],
         worth_measuring=entries(
             tables["worth_measuring"].append_column(
@@ -66,9 +68,7 @@ def report_page(
             ),
             tables["inputs"],
         ),
-        known=tables["known"]
-        .to_pandas()
-        .rename(columns=names.labels | {"rank": "would rank", "psmiles": "repeat unit"}),
+        known=_known(names, tables["known"]),
         landscapes=[
             run_charts.landscape(
                 recipe,
@@ -97,9 +97,19 @@ def report_page(
 
 
 def _opening(run: Any, names: Names, shortlist: Sequence[Entry], diagnosis: Any) -> list[Paragraph]:
+    search = [("The search.", run.search.in_words(names.words[names.recipe.rank]))] if run.search else []
     if diagnosis:
-        return [("Nothing is nominated.", diagnosis.summary), ("What to try.", " ".join(diagnosis.remedies))]
-    return opening(names, shortlist, run.counts["nominated"], run.counts["polymers"])
+        remedies = " ".join(diagnosis.remedies)
+        return [("Nothing is nominated.", diagnosis.summary), ("What to try.", remedies), *search]
+    return [*opening(names, shortlist, run.counts["nominated"], run.counts["polymers"]), *search]
+
+
+def _known(names: Names, table: pa.Table) -> pd.DataFrame:
+    known = table.to_pandas()
+    figures = {
+        names.labels[column]: known[column].map(rounded) for column in names.columns if column in known
+    }
+    return pd.DataFrame({"Repeat unit": known["psmiles"], "Would rank": known["rank"], **figures})
 
 
 def _leaders(names: Names, shortlist: Sequence[Entry], column: str) -> list[run_charts.Point]:
@@ -116,6 +126,6 @@ def _curves(names: Names, key: str, table: pd.DataFrame) -> dict[str, Any]:
     card = names.cards[quantity.property]
     condition = next(condition for condition in card.conditions if condition.column == along)
     fixed = [other.words(quantity.point(card)[other.name]) for other in card.conditions if other != condition]
-    subject = property_in_words(card) + f" at {' and '.join(fixed)}" * bool(fixed)
-    label = with_unit(property_title(card), card.unit)
+    at = f" at {' and '.join(fixed)}" if fixed else ""
+    subject, label = property_in_words(card) + at, with_unit(property_title(card) + at, card.unit)
     return {"condition": condition, "chart": run_charts.curves(table, label, condition, subject)}

@@ -7,6 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from polylib.analogues.columns import POOL_PREFIX
 from polylib.catalogue.names import names_by_id
 from polylib.patterns.stability import SEPARATOR, UNSTABLE_LINKS
 from polylib.screening.eligibility import RULES, STABLE
@@ -72,6 +73,11 @@ def entries(
     made = []
     for row in rows:
         polymer, own, series = row["polymer_id"], given[row["polymer_id"]], range_in_words(row)
+        notes = [f"The {series}."] if series else []
+        if own and own[0]["file"].startswith(POOL_PREFIX) and "lead_objection" in own[0]:
+            # The pool of analogues is ours and not the user's, so its columns are figures and not notes.
+            row, own = own[0] | row, []
+            notes = [*_as_an_analogue(row), *notes]
         made.append(
             Entry(
                 figures=row,
@@ -80,10 +86,15 @@ def entries(
                 own_rows=_own_rows(own),
                 further_rows=own[0][ROWS_OF_POLYMER] - len(own) if own else 0,
                 link=link(polymer) if link else None,
-                notes=[f"The {series}."] if series else [],
+                notes=notes,
             )
         )
     return made
+
+
+def _as_an_analogue(row: Mapping[str, Any]) -> list[str]:
+    missing = [f"Not at hand: {row['missing_monomers']}."] if row["missing_monomers"] else []
+    return [f"From {row['lead']}: {row['change']}.", *missing]
 
 
 def _routes_in(table: pa.Table) -> dict[str, list[Route]]:

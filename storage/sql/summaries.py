@@ -22,11 +22,13 @@ from polylib.screening.selection import (
 )
 from polylib.screening.series import RANGE_COLUMNS
 from polylib.storage.runs import Run
+from polylib.storage.sql.analogues import is_of_analogues, varied_nominations
 from polylib.storage.sql.database import name, text
 from polylib.storage.sql.views import NOT_IN_FORMAT_1
 
 _SHORTLIST, _NEAR_MISSES, _CURVES, _REASONS, _FRONT = 100, 20, 6, 20, 2_000
 _WORTH_MEASURING = 10  # with known kinds of atom and bond, and as many without
+_UNFOLDED = 10  # of the shortlist, on the page
 _REJECTS, _OWN_ROWS = 100, 12  # of each reason, and of each listed polymer
 _CELLS, _BARS = 160, 60  # along an axis of a landscape, and of a histogram
 
@@ -56,6 +58,8 @@ def summary_queries(run: Run, cards: Mapping[str, Card]) -> dict[str, str]:
         ),
         "models": cards_query(run),
     }
+    if is_of_analogues(run):
+        queries["leads"] = "SELECT * EXCLUDE (run_id) FROM leads"
     for column in others or [recipe.rank]:
         queries[f"landscape {column}"] = landscape_query(recipe, column)
     for known in recipe.properties:
@@ -111,12 +115,24 @@ def _shortlist(run: Run) -> str:
     if run.counts["nominated"]:
         flags = flags if run.edition else NOT_IN_FORMAT_1
         columns += f", {', '.join(RANGE_COLUMNS)}" if run.has_copolymers else ""
-        return f"SELECT rank, {columns}, {flags}\nFROM nominations WHERE rank <= {_SHORTLIST}"
+        return f"SELECT rank, {columns}, {flags}\n{_listed_nominations(run)}"
     order = f"in_domain DESC, probability DESC, {ranking(run.recipe)}"
     return (
         f"SELECT row_number() OVER (ORDER BY {order}) AS rank, {columns}, {flags}\n"
-        f"FROM (FROM candidates ORDER BY {order} LIMIT {_NEAR_MISSES})"
+        f"FROM (FROM candidates ORDER BY {order} LIMIT {_NEAR_MISSES}) ORDER BY rank"
     )
+
+
+def _listed_nominations(run: Run) -> str:
+    """A design's are varied, and so are the first few among them, which are all that some readers see."""
+    if is_of_analogues(run):
+        first, listed = varied_nominations(_UNFOLDED), varied_nominations(_SHORTLIST)
+    elif run.search and run.search.shortlist:
+        most = len(run.search.shortlist)
+        first, listed = (run.shortlist_query(min(top, most)) for top in (_UNFOLDED, _SHORTLIST))
+    else:
+        return f"FROM nominations WHERE rank <= {_SHORTLIST} ORDER BY rank"
+    return f"FROM ({listed})\nORDER BY rank NOT IN (SELECT rank FROM ({first})), rank"
 
 
 def landscape_query(recipe: Recipe, column: str) -> str:
@@ -164,7 +180,7 @@ def _curves(run: Run, card: Card, along: Condition, line: list[Point]) -> str:
     return (
         f"SELECT best.rank, {_setting(along)} AS setting, value, lower, upper\n"
         f"FROM predictions JOIN (SELECT rank, polymer_id FROM (\n{_shortlist(run)}\n"
-        f") WHERE rank <= {_CURVES}) AS best USING (polymer_id)\n"
+        f") LIMIT {_CURVES}) AS best USING (polymer_id)\n"
         f"WHERE {' AND '.join(filters)}\n"
         "ORDER BY 1, 2"
     )

@@ -1,12 +1,13 @@
 const order = document.querySelector("#order");
+const listed = [...document.querySelectorAll("#shortlist .candidate")];
 order?.addEventListener("change", () => {
   const [place, sign] = order.value.split(" ").map(Number);
-  const [first, others] = document.querySelectorAll("#shortlist .candidates");
   const key = entry => {
-    const value = sign * (place < 0 ? entry.dataset.rank : entry.querySelectorAll("dd")[place].dataset.key);
+    const value = sign * entry.querySelectorAll("dd:not(.difference)")[place].dataset.key;
     return Number.isNaN(value) ? Number.MAX_VALUE : value;
   };
-  const entries = [...document.querySelectorAll("#shortlist .candidate")].sort((one, other) => key(one) - key(other));
+  const entries = order.value ? [...listed].sort((one, other) => key(one) - key(other)) : [...listed];
+  const [first, others] = document.querySelectorAll("#shortlist .candidates");
   first.append(...entries.splice(0, first.children.length));
   others?.append(...entries);
 });
