@@ -32,6 +32,7 @@ _COMMON, _ALIKE, _OWN = (
 )  # the parts of K: for any two residues, by likeness, and for the same one
 _MOST_FITTED = 1_000  # units of a grid, since a fit takes cubic time
 _PRIOR_UNITS = 4  # the weight of the whole space's variance in a grid's own
+_RARE_SPREAD = 0.1  # of a flag that one unit in a hundred has
 _FRAGMENTS = 512
 
 
@@ -105,8 +106,12 @@ class UnitSurrogate:
 
     @property
     def spread(self) -> Floats:
-        """The standard deviation of each target over all that is known."""
-        return np.ma.masked_invalid(self._values).std(axis=0).filled(0)
+        """The standard deviation of each target over all that is known.
+
+        A filter that no unit has met so far is not hopeless, so it gets the spread of a rare one.
+        """
+        spread = np.ma.masked_invalid(self._values).std(axis=0).filled(0)
+        return np.where(spread > 0, spread, _RARE_SPREAD)
 
     def learn(self, cells: Numbers, values: Floats) -> None:
         """Refit with these units, whose values (units, targets) are NaN where the run has none."""
