@@ -110,3 +110,10 @@ def test_advice_names_the_switch_that_would_help(client, served):
     gap = polylib.sql(highest, run=served.run.run_id, store=served.store).iloc[0, 0]
     answer = client.get(f"/explore/{served.run.run_id}/shortlist", params={"min.bandgap": gap})
     assert "Tick “in training”, which would nominate 1." in answer.text
+
+
+def test_a_view_opens_in_the_form_for_recipes(client, served):
+    answer = client.get(f"/explore/{served.run.run_id}/recipe", params={"min.bandgap": 3.25, "chance": 80})
+    assert answer.url.path == "/recipes/new"
+    assert 'value="3.25"' in answer.text
+    assert "min_probability = 0.8" in answer.text
