@@ -13,7 +13,8 @@ _SURPRISING = 0.05  # an outcome that was given less of a chance than this is do
 def held_out_table(learned: Learned) -> pd.DataFrame:
     """A row for each label that was held out, the most surprising first.
 
-    The columns are ``polymer_id, psmiles``, one for each condition, ``measured, predicted, lower, upper``,
+    The columns are ``polymer_id, psmiles``, ``at`` (the setting of each condition),
+    ``measured, predicted, lower, upper``,
     and ``doubtful``: outside the 95% interval of a model that never saw its polymer.
     """
     card, labelled, folds = learned
@@ -29,9 +30,10 @@ def held_out_table(learned: Learned) -> pd.DataFrame:
         surprise = error / np.maximum(reach, 1e-12)
     polymers = labelled.structures.table.select(["polymer_id", "psmiles"])
     table = polymers.take(labelled.places.polymers[rows]).to_pandas()
-    for condition in card.conditions:
-        table[condition.column] = labelled.settings()[condition.name][rows]
+    settings = {name: own[rows].tolist() for name, own in labelled.settings().items()}
+    points = [{name: own[place] for name, own in settings.items()} for place in range(len(rows))]
     table = table.assign(
+        at=points,
         measured=measured,
         predicted=predicted.value,
         lower=predicted.lower,

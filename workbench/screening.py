@@ -1,11 +1,12 @@
 """Screen a pool, or design from a stock list."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Form, Query
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 import polylib
+from polylib.api.screen import Screened
 from polylib.screening.recipe import DEFAULT_RECIPE
 from polylib.workbench.files import reading_of
 from polylib.workbench.forms import FileFields, lines_of
@@ -47,9 +48,10 @@ def start_screen(
     pool, library = (upload.source(fields.sheet), None) if upload else (None, fields.library)
     recipe = workspace.recipe(fields.recipe)
 
-    def work() -> dict[str, str]:
-        screened = polylib.screen(pool, recipe, library=library, store=workspace.store, **fields.reading)
-        return {"run_id": screened.run.run_id}
+    def work() -> dict[str, Any]:
+        return _summary(
+            polylib.screen(pool, recipe, library=library, store=workspace.store, **fields.reading)
+        )
 
     title = f"Screen {upload.path.name if upload else _LIBRARIES[fields.library]} by {fields.recipe}"
     return RedirectResponse(f"/jobs/{jobs.start(title, fields.address('/screen'), work).id}", 303)
@@ -69,11 +71,14 @@ def start_design(
     upload = workspace.upload("stock", fields.file) if fields.file else None
     stock, recipe = upload.source(fields.sheet) if upload else None, workspace.recipe(fields.recipe)
     options = fields.model_dump(include={"comonomers", "budget", "seed"}) | fields.reading
-    if leads := lines_of(fields.leads):
-        options["leads"] = leads
+    options["leads"] = lines_of(fields.leads) or None
 
-    def work() -> dict[str, str]:
-        return {"run_id": polylib.design(stock, recipe, store=workspace.store, **options).run.run_id}
+    def work() -> dict[str, Any]:
+        return _summary(polylib.design(stock, recipe, store=workspace.store, **options))
 
     title = f"Design from {upload.path.name if upload else 'the catalogue'} by {fields.recipe}"
     return RedirectResponse(f"/jobs/{jobs.start(title, fields.address('/design'), work).id}", 303)
+
+
+def _summary(screened: Screened) -> dict[str, Any]:
+    return {"run_id": screened.run.run_id, **screened.run.counts}

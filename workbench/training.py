@@ -28,6 +28,9 @@ class TrainFields(FileFields):
     unit: str | None = None
     like: str | None = None
     source: str | None = None
+    reference: str | None = None
+    frequency_column: str | None = None
+    frequency_unit: str | None = None
     scale: Literal["auto", "linear", "log"] = "auto"
     minimum: float | None = None
     maximum: float | None = None
@@ -72,7 +75,10 @@ def _account(learned: Learned, rows_of: dict[Any, list[int]]) -> dict[str, Any]:
     """What trained.html shows. `rows_of` has the file's rows for each polymer's id."""
     card, labelled, table = learned.card, learned.labelled, held_out_table(learned)
     doubtful = table[table["doubtful"]].head(_MOST_LISTED)
-    doubtful = doubtful.assign(rows=[list(map(int, rows_of[own])) for own in doubtful["polymer_id"]])
+    doubtful = doubtful.assign(
+        rows=[list(map(int, rows_of[own])) for own in doubtful["polymer_id"]],
+        at=[card.words(point) for point in doubtful["at"]],
+    )
     # The table is ordered by surprise, so every nth row is a fair sample.
     points = table[:: len(table) // _MOST_POINTS + 1][["measured", "predicted", "doubtful"]]
     return {
@@ -82,7 +88,7 @@ def _account(learned: Learned, rows_of: dict[Any, list[int]]) -> dict[str, Any]:
         "accuracy": kind_of(card.declared).in_words(card.accuracy),
         "is_pass_fail": card.kind == PASS_FAIL,
         "logarithmic": bool(card.logarithmic),
-        "conditions": [condition.column for condition in card.conditions],
+        "has_conditions": bool(card.conditions),
         "held_out": len(table),
         "points": points.to_dict("list"),
         "doubtful_count": int(table["doubtful"].sum()),

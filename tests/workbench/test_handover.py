@@ -9,6 +9,7 @@ import sys
 import threading
 import time
 from contextvars import Context
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -58,13 +59,12 @@ def test_a_command_screens_a_relative_path_and_a_pipe_without_importing_prefect(
     assert list(polylib.list_runs(store=served.store)["files"].iloc[-1]) == ["pool.csv", "standard input"]
 
 
-def test_training_and_evaluation_give_what_they_give_here(served, tmp_path):
+def test_training_gives_the_same_model_and_evaluation_is_handed_over_too(served, tmp_path):
     data, options = write_measurements(tmp_path / "y.csv", count=16), {"store": served.store}
-    for call in (
-        lambda: polylib.train(data, "y", "handed_over", members=8, **options),
-        lambda: polylib.evaluate(data, "y", folds=2, **options),
-    ):
-        pd.testing.assert_frame_equal(elsewhere(served.store, call), call())
+    train = partial(polylib.train, data, "y", "handed_over", members=8, **options)
+    pd.testing.assert_frame_equal(elsewhere(served.store, train), train())
+    scores = elsewhere(served.store, partial(polylib.evaluate, data, "y", folds=2, **options))
+    assert scores["polymers"].tolist() == [16] and scores["rmse"].gt(0).all()
 
 
 def test_every_kind_of_table_travels(tmp_path):

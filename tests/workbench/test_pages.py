@@ -14,7 +14,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from starlette.datastructures import FormData
-from unattended.harness import POLYSCREEN, started, wait_until
+from unattended.harness import POLYSCREEN, chains, started, wait_until
 
 import polylib
 from polylib.api.properties import card_finder
@@ -123,6 +123,17 @@ def test_a_stock_list_is_read_and_designed_from(client, served):
     assert "The run is finished" in ended(client, client.post("/design", data=fields))
     whole = polylib.enumerate_monomers(["OCCO", "OCCCCO", "OC(=O)CCCCC(=O)O"], comonomers=1)
     assert polylib.list_runs(store=served.store)["polymers"].iloc[-1] == len(whole)
+
+
+def test_a_mistyped_label_leads_the_doubtful_rows_with_its_conditions(client):
+    table = pd.DataFrame([(unit, kelvin) for unit in chains()[:16] for kelvin in (300, 400)])
+    table.columns = ["smiles", "T (K)"]
+    table["k"] = 3 + table["smiles"].str.count("O") / 10 + table["T (K)"] / 200
+    table.loc[5, "k"] += 1
+    file = drop(client, "measurements", "k.csv", table.to_csv(index=False).encode()).url.params["file"]
+    fields = {"file": file, "target": "k", "condition": ["T (K)"], "keep_all": "true", "minimum": ""}
+    first = ended(client, client.post("/train", data=fields)).partition("Doubtful rows")[2].split("<tr>")[2]
+    assert "Rows 6, 7" in first and "°C" in first and f"{table.loc[5, 'k']:.2f}" in first
 
 
 def test_any_two_runs_are_compared(client, served):
