@@ -43,7 +43,7 @@ def group_effects(models: Sequence[Model], psmiles: str, points: Sequence[Point]
     by_unit = [
         [
             table.assign(
-                place=table["place"] + f" of unit {place + 1}",
+                place=[f"{own} of unit {place + 1}" for own in table["place"]],
                 effect=table["effect"] * shares[place],
                 atoms=[[firsts[place] + atom for atom in atoms] for atoms in table["atoms"]],
             )
@@ -51,7 +51,7 @@ def group_effects(models: Sequence[Model], psmiles: str, points: Sequence[Point]
         ]
         for place, unit in enumerate(copolymer.spellings)
     ]
-    tables = [pd.concat(own) for own in zip(*by_unit, strict=True)]
+    tables = [pd.concat([one for one in own if len(one)] or own) for own in zip(*by_unit, strict=True)]
     rest = {"group": MIXING, "place": "between units", "atoms": []}
     return _with_remainder(tables, rest, models, identify([psmiles]), points)
 

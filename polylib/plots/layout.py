@@ -9,7 +9,7 @@ from rdkit.Chem import rdDepictor
 
 BOND_LENGTH = 1.5  # of RDKit's coordinates
 _TOUCHING = 0.85 * BOND_LENGTH
-_PASSES = 2
+_BEAM = 32  # layouts
 
 Places = NDArray[np.complex128]  # x + iy of each atom
 
@@ -26,14 +26,16 @@ def stretched(unit: Chem.Mol) -> Places:
         if (bond := unit.GetBondBetweenAtoms(here, there)).GetBondType() == Chem.BondType.SINGLE
         and not bond.IsInRing()
     ]
-    for here, there, beyond in hinges * _PASSES:
-        axis = places[there] - places[here]
-        turned = np.where(beyond, places[here] + axis * np.conj((places - places[here]) / axis), places)
-        longer = abs(turned[last] - turned[first]) > abs(places[last] - places[first]) + 1e-6
-        if longer and _contacts(turned, beyond) <= _contacts(places, beyond):
-            places = turned
-    return places * np.exp(-1j * np.angle(places[last] - places[first]))
-
-
-def _contacts(places: Places, beyond: NDArray[np.bool_]) -> int:
-    return int((abs(places[beyond, None] - places[~beyond]) < _TOUCHING).sum())
+    # A beam search from the first end. Each hinge settles the atoms up to the next one.
+    layouts, contacts = places[None], np.zeros(1)
+    following = [*((there, beyond) for _, there, beyond in hinges[1:]), (last, np.zeros(len(places), bool))]
+    for (here, there, beyond), (tip, unsettled) in zip(hinges, following, strict=False):
+        origin, axis = layouts[:, [here]], layouts[:, [there]] - layouts[:, [here]]
+        turned = np.where(beyond, origin + axis * np.conj((layouts - origin) / axis), layouts)
+        layouts, contacts = np.concatenate([layouts, turned]), np.tile(contacts, 2)
+        gaps = abs(layouts[:, beyond & ~unsettled, None] - layouts[:, None, ~beyond])
+        contacts += (gaps < _TOUCHING).sum(axis=(1, 2))
+        reach = abs(layouts[:, tip] - layouts[:, first]).round(3)
+        best = np.lexsort([-reach, contacts])[:_BEAM]
+        layouts, contacts = layouts[best], contacts[best]
+    return layouts[0] * np.exp(-1j * np.angle(layouts[0, last] - layouts[0, first]))

@@ -13,13 +13,13 @@ Paragraph = tuple[str, str]  # its first words, which are bold, and the rest
 def opening(names: Names, shortlist: Sequence[Entry], nominated: int, polymers: int) -> list[Paragraph]:
     """For a `shortlist` that is not empty: the first of `nominated` nominations among so many `polymers`."""
     return [
-        _choice(shortlist),
+        _choice(names, shortlist),
         ("Why.", _reason(names, shortlist[0], nominated, polymers)),
         ("How sure.", " ".join(filter(None, [_of_bounds(names, shortlist[0]), _of_rank(names, shortlist)]))),
     ]
 
 
-def _choice(shortlist: Sequence[Entry]) -> Paragraph:
+def _choice(names: Names, shortlist: Sequence[Entry]) -> Paragraph:
     leader = shortlist[0]
     subject = f"#1, {leader.name}," if leader.name else "#1"
     if leader.routes:
@@ -29,11 +29,12 @@ def _choice(shortlist: Sequence[Entry]) -> Paragraph:
             f"Make {subject} first.",
             f"Its route is: {reaction}, from {listing(list(dict.fromkeys(short)))}.",
         )
-    makeable = min((entry.figures["rank"] for entry in shortlist if entry.routes), default=None)
-    if makeable:
+    if makeable := [entry.figures for entry in shortlist if entry.routes]:
+        best, rank = min(makeable, key=lambda row: row["rank"]), names.recipe.rank
         return (
-            f"Make #{makeable} first.",
-            f"It is the best listed with a known route: {subject} leads, but has none.",
+            f"Make #{best['rank']} first.",
+            f"It is the best listed with a known route, and its {names.words[rank]} is "
+            f"{names.estimate(best, rank)}. {subject} leads, but has no known route.",
         )
     others = ", nor to any other that is listed" if shortlist[1:] else ""
     return f"Try {subject} first.", f"No route to it is known{others}, so you would have to devise one."
@@ -89,7 +90,7 @@ def _of_rank(names: Names, shortlist: Sequence[Entry]) -> str:
         return f"Its {names.words[rank]} has no interval, so nothing says how sure the order is."
     if held := sum(lower <= other[rank] <= upper for other in others):
         which = f"all {held}" if held == len(others) else f"{held} of the {len(others)}"
-        which = f"s of {which} others that are listed" if others[1:] else " of #2"
+        which = f"{'s' * (held > 1)} of {which} others that are listed" if others[1:] else " of #2"
         return (
             f"The order is uncertain: the interval of #1 holds the prediction{which}, so "
             f"{'any of those' if held > 1 else 'that one'} could prove better. Let cost and ease decide too."
