@@ -94,7 +94,7 @@ def test_they_are_shown_in_the_terminal_the_summary_and_the_report(result, cli, 
     worth = result.worth_measuring
     leaders = worth.groupby(worth.objection.str.contains(UNKNOWN)).psmiles.first()
     for text, eps in ((printed, "eps"), (written, "eps"), (page, "relative permittivity")):
-        section = " ".join(text.partition("Worth a measurement")[2].partition("</section>")[0].split())
+        section = " ".join(text.rpartition("Worth a measurement")[2].partition("</section>")[0].split())
         assert all(psmiles in section for psmiles in leaders) and f"{eps}: {UNKNOWN}" in section
     assert "tg objects to " in printed and "tg objects to " in written
     assert UNKNOWN in page.partition('<section id="funnel">')[2].partition("</section>")[0]
