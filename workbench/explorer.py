@@ -88,6 +88,7 @@ def shortlist(
         "explorer_shortlist.html",
         entries=listed,
         names=view.names,
+        steps=funnel.steps(view.funnel(), view.names),
         nominated=nominated,
         opening=listed
         and not view.unchecked
@@ -139,7 +140,7 @@ def _results(run_id: str, request: Request, store: Store) -> dict[str, Any]:
         view = _view(run_id, request, store)
     except PolyscreenError as error:
         return {"view": None, "problem": str(error)}
-    return {"view": view, "steps": funnel.steps(view.funnel(), view.names), "landscapes": _landscapes(view)}
+    return {"view": view, "landscapes": _landscapes(view)}
 
 
 def _landscapes(view: View) -> dict[str, Markup]:

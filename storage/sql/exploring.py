@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -24,6 +25,7 @@ from polylib.storage.store import Store
 
 NOMINATED = "nominated"
 _FEW_ROWS = 500
+_OUTCOME = re.compile(r"(?<=THEN |ELSE )'([^']*)'")  # of a CASE
 Rows = NDArray[np.int64]
 Ask = Callable[..., pa.Table]  # takes a query, and by keyword the tables that it names
 
@@ -110,16 +112,17 @@ class Candidates:
     def standings(self, ask: Ask, recipe: Recipe) -> Standings:
         # With none nominated yet, all that qualify stand as another composition of their series.
         verdicts = f"SELECT *, {meets(recipe)} AS meets, false AS nominated FROM judged"
-        words = ask(f"SELECT {standing(recipe)} FROM ({verdicts})", judged=self.table)[0]
-        encoded = words.dictionary_encode().combine_chunks()
-        kinds, codes = encoded.dictionary.to_pylist(), encoded.indices.to_numpy().copy()
-        standings = Standings([*kinds, NOMINATED], codes)
+        # A million numbers come back much sooner than a million words.
+        kinds = _OUTCOME.findall(in_words := standing(recipe))
+        numbered = _OUTCOME.sub(lambda found: str(kinds.index(found[1])), in_words)
+        codes = np.array(ask(f"SELECT {numbered} FROM ({verdicts})", judged=self.table)[0].to_numpy())
+        standings = Standings(kinds, codes)
         qualified = self.best_first(standings.of(OTHER_COMPOSITION))
         if self.series is not None:
             first = np.full(len(self), len(qualified))
             np.minimum.at(first, self.series[qualified], np.arange(len(qualified)))
             qualified = qualified[first[first < len(qualified)]]
-        codes[qualified] = len(kinds)
+        codes[qualified] = kinds.index(NOMINATED)
         return standings
 
     @property

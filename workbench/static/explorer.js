@@ -52,8 +52,8 @@
   async function drawShortlist() {
     drawing.abort();
     const { signal } = (drawing = new AbortController());
-    if (byId("count").querySelector(".problem")) byId("shortlist").replaceChildren();
-    else await fill(`${path}/shortlist?${changes()}${rows ? `&rows=${rows}` : ""}`, ["shortlist"], signal);
+    if (byId("count").querySelector(".problem")) ["shortlist", "funnel"].forEach(id => byId(id).replaceChildren());
+    else await fill(`${path}/shortlist?${changes()}${rows ? `&rows=${rows}` : ""}`, ["shortlist", "funnel"], signal);
     if (signal.aborted) return;
     busy(false, "shortlist");
     remember();
@@ -68,7 +68,7 @@
     busy(true, "count", "landscapes", "shortlist");
     while (counted !== String(changes()) || isUnfinished()) {
       counted = String(changes());
-      await fill(`${path}/counts?${counted}`, ["count", "landscapes", "funnel"]);
+      await fill(`${path}/counts?${counted}`, ["count", "landscapes"]);
     }
     isCounting = false;
     busy(false, "count", "landscapes");
