@@ -70,7 +70,8 @@ def levels():
         sample = labelled.sample()
         for name, held_out in splits.items():
             masks = [pd.Series(labelled.ids()).isin(ids[rows]).to_numpy() for rows in held_out]
-            folds = [(np.flatnonzero(~mask), np.flatnonzero(mask)) for mask in masks]
+            step = 2 if masks[1:] else 1  # the nine folds learn from every other row, to save time
+            folds = [(np.flatnonzero(~mask)[::step], np.flatnonzero(mask)) for mask in masks]
             found = cross_validate(sample, ModelOptions(), folds, calibrated=False)
             errors = [rmse(fold.predicted.value - fold.truth) for fold in found]
             print(f"{target}, {name} held out: RMSE {np.mean(errors):.3f} {np.round(errors, 3)}", flush=True)
