@@ -25,8 +25,9 @@ MARKER, CATALOG, LOCK = "polyscreen.json", "catalog.json", "writer.lock"
 _PART_FOLDERS = ("inputs", "polymers", "features", "predictions", "candidates", "runs", "scratch")
 FOLDERS = (*_PART_FOLDERS, "models", "names", "studies", "study-fits")
 _REPETITIVE = [
-    "keys.list.element", "counts.list.element", "frequency_hz", "property", "model_id", "reason", "objection",
+    "counts.list.element", "frequency_hz", "property", "model_id", "reason", "objection",
 ]  # fmt: skip
+_FILTERED = ["property", "model_id", "frequency_hz"]  # by their least and greatest, a query skips whole parts
 _ABSENT = (FileNotFoundError, NotADirectoryError)
 _ELSEWHERE = "Name a new folder with --store."
 
@@ -176,7 +177,12 @@ class Store:
 
         content = pa.BufferOutputStream()
         pq.write_table(
-            table, content, compression="zstd", use_dictionary=_REPETITIVE, write_page_checksum=True
+            table,
+            content,
+            compression="zstd",
+            use_dictionary=_REPETITIVE,
+            write_statistics=_FILTERED,
+            write_page_checksum=True,
         )
         self.write_bytes(path, memoryview(content.getvalue()), durable=False)
 

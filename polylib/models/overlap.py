@@ -15,7 +15,7 @@ from polylib.hashing import find_slot, hash_table
 from polylib.jit import as_int, kernel, vector_kernel
 from polylib.models.records import record
 
-_DENSE_SHARE = 1 / 40  # a key that more polymers have than this is quicker as a full row
+_DENSE_SHARE = 1 / 16  # a key that more polymers have than this is quicker as a full row
 _LARGEST_TOTAL = 60_000  # of a training polymer's amounts in one channel, which leaves room in 16 bits
 
 
@@ -142,8 +142,9 @@ def _compare(
                 for other in range(polymers):
                     shared[channel, other] += min(amount, dense[place, other])
             else:
-                for posting in range(starts[number], starts[number + 1]):
-                    shared[channel, owners[posting]] += min(amount, amounts[posting])
+                # Unsigned indices spare the check for a negative one, which is much of this loop.
+                for posting in range(np.uint64(starts[number]), np.uint64(starts[number + 1])):
+                    shared[np.uint64(channel), owners[posting]] += min(amount, amounts[posting])
         for other in range(polymers):
             out[row, other] = 0
         for channel in range(channels):
