@@ -2,8 +2,8 @@
 
     sudo python benchmarks/several_hosts.py [CANDIDATES]
 
-The command, the scheduler, two workers and the object store each get a network namespace. Their bridge lies in
-one more, so nothing touches this machine's own network. It needs `ip` and SeaweedFS's `weed`.
+The command, the scheduler, two workers and the object store each get a network namespace. Their bridge lies
+in one more, so nothing touches this machine's own network. It needs `ip` and SeaweedFS's `weed`.
 """
 
 import io
@@ -30,7 +30,12 @@ ENVIRONMENT = {name: value for name, value in os.environ.items() if "proxy" not 
     "AWS_EC2_METADATA_DISABLED": "true",
     "OMP_NUM_THREADS": "1",
 }
-MAKE_BUCKET = "import s3fs; s = s3fs.S3FileSystem(); s.makedirs('bench', exist_ok=True); s.pipe_file('bench/a', bytes(9999))"
+MAKE_BUCKET = """
+import s3fs
+objects = s3fs.S3FileSystem()
+objects.makedirs("bench", exist_ok=True)
+objects.pipe_file("bench/first", bytes(10_000))
+"""
 
 
 def namespace(host):

@@ -29,6 +29,11 @@ def vector_kernel(function: Function) -> Function:
     return _compiled(function, fastmath=True)
 
 
+def is_compiled(kernel: Any) -> bool:
+    """Whether a kernel's first call will be quick, since it is in this process or in the cache."""
+    return bool(kernel.signatures) or not kernel._cache.is_empty
+
+
 def _compiled(function: Function, **options: bool) -> Function:
     dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
     dispatcher._cache = KernelCache(dispatcher)

@@ -38,6 +38,10 @@ class KernelCache(caching.NullCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         return self._files.load_overload(signature, context)
 
+    @property
+    def is_empty(self) -> bool:
+        return not isinstance(self._files, _Files) or not self._files._cache_file._load_index()
+
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError):
             self._files.save_overload(signature, compiled)

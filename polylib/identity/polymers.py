@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -14,11 +15,13 @@ from rdkit import rdBase
 
 from polylib.errors import PolyscreenError
 from polylib.identity import reasons
+from polylib.identity.chain import canonical_unit
 from polylib.identity.compositions import SEQUENCES, is_composition
 from polylib.identity.copolymers import Copolymer
 from polylib.identity.homopolymers import Chain, identify_chain
 from polylib.identity.records import GRAPH_ATOM, GRAPH_BOND
 from polylib.identity.sequences import junction_shares, series_chains
+from polylib.jit import is_compiled
 from polylib.notations.plain import plain_notation
 
 if TYPE_CHECKING:
@@ -108,8 +111,16 @@ class Polymers:
         return (*_records(self.table["atoms"], GRAPH_ATOM), *_records(self.table["bonds"], GRAPH_BOND))
 
 
+@cache
+def announce_compiling() -> None:
+    """On the first use after an install, say why nothing happens for a while."""
+    if not is_compiled(canonical_unit):
+        logging.getLogger(__name__).warning("Compiling the numerical kernels, once. This can take a minute.")
+
+
 def identify(texts: Iterable[str | None]) -> Polymers:
     """Identify homopolymers and copolymers, in any notation that is read."""
+    announce_compiling()
     long_row = cache(_row)
     with rdBase.BlockLogs():
         rows = [long_row(text) if text and len(text) > _SHORT else _remembered_row(text) for text in texts]

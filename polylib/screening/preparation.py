@@ -25,6 +25,11 @@ def best_route(psmiles: str) -> tuple[str | None, tuple[str, ...]]:
     return next(((route.reaction, route.monomers) for route in routes_of(psmiles)), (None, ()))
 
 
+def own_name_columns(columns: Iterable[str]) -> list[str]:
+    """A table's ``monomer_1_name``, ``monomer_2_name``, ..., as `enumerate` takes them from a stock list."""
+    return [column for column in columns if re.fullmatch(r"monomer_\d+_name", column, re.IGNORECASE)]
+
+
 def own_route_columns(columns: Iterable[str]) -> list[str]:
     """A table's ``reaction`` and then ``monomer_1``, ``monomer_2``, ...; none unless it has both kinds."""
     columns = list(columns)
@@ -43,7 +48,8 @@ def route_columns(candidates: pa.Table, searched: int, spread: Spread = serial) 
     routes, stated = [nothing] * 3, np.zeros(len(candidates), bool)
     if own := own_route_columns(candidates.column_names):
         reaction, *monomers = (candidates[column].cast(pa.string()).combine_chunks() for column in own)
-        routes = [reaction, *_named(monomers)]
+        stock = {name.lower(): candidates[name] for name in own_name_columns(candidates.column_names)}
+        routes = [reaction, *_named(monomers, [stock.get(f"{one.lower()}_name") for one in own[1:]])]
         stated = pc.and_(routes[0].is_valid(), routes[1].is_valid()).to_numpy(zero_copy_only=False)
     rows = np.flatnonzero(~stated[:searched])
     if len(rows):
@@ -53,7 +59,7 @@ def route_columns(candidates: pa.Table, searched: int, spread: Spread = serial) 
             pa.array([one[place] if place < len(one) else None for one in lists], pa.string())
             for place in range(max(1, *map(len, lists)))
         ]
-        filled = [pa.array(reactions, pa.string()), *_named(monomers)]
+        filled = [pa.array(reactions, pa.string()), *_named(monomers, [None] * len(monomers))]
         chosen = pa.array(~stated & (np.arange(len(stated)) < searched))
         routes = [pc.replace_with_mask(old, chosen, new) for old, new in zip(routes, filled, strict=True)]
     (named,) = spread(names_by_id, [()])
@@ -68,13 +74,17 @@ def route_in_words(candidate: Mapping[str, Any]) -> str:
     return f"{name}; {route}" if name else route
 
 
-def _named(monomers: Sequence[pa.Array]) -> tuple[pa.Array, pa.Array]:
+def _named(
+    monomers: Sequence[pa.Array], stock_names: Sequence[pa.ChunkedArray | None]
+) -> tuple[pa.Array, pa.Array]:
     """From a column for each monomer: all their names in one text, and all their SMILES in another."""
     names, structures = [], []
-    for column in monomers:
+    for column, own_names in zip(monomers, stock_names, strict=True):
         encoded = column.dictionary_encode()
         known = [_name_and_smiles(text) for text in encoded.dictionary.to_pylist()]
-        names.append(pa.array([name for name, _ in known], pa.string()).take(encoded.indices))
+        listed = pa.array([name for name, _ in known], pa.string()).take(encoded.indices)
+        own = listed if own_names is None else own_names.cast(pa.string()).combine_chunks()
+        names.append(pc.coalesce(listed, own, column))
         structures.append(pa.array([smiles for _, smiles in known], pa.string()).take(encoded.indices))
     return _joined(names, BETWEEN_MONOMERS), _joined(structures, ".")
 
@@ -87,12 +97,11 @@ def _joined(columns: Sequence[pa.Array], separator: str) -> pa.Array:
 
 
 @lru_cache(maxsize=2**16)
-def _name_and_smiles(text: str) -> tuple[str, str]:
-    """A monomer that the catalogue lacks stays as it was written."""
+def _name_and_smiles(text: str) -> tuple[str | None, str]:
+    """A monomer that the catalogue lacks has no name, and stays as it was written."""
     drawn = monomer_with_structure(text)
     monomer = drawn or find_monomer(text)
     if not monomer:
-        return text, text
-    return monomer.name + f" ({monomer.abbreviation})" * bool(
-        monomer.abbreviation
-    ), text if drawn else monomer.smiles
+        return None, text
+    name = f"{monomer.name} ({monomer.abbreviation})" if monomer.abbreviation else monomer.name
+    return name, text if drawn else monomer.smiles

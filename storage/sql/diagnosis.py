@@ -143,10 +143,12 @@ def _counts_query(recipe: Recipe, nominations: str) -> str:
     lazy = {fact.column for fact in recipe.lazy_facts}
     for place, bound in enumerate(_requirements(recipe)):
         column, others = quoted(compared_column(recipe, bound, recipe.confident)), recipe.without(bound)
-        for unchecked in others.filters:
-            if unchecked.column in lazy and bound.column not in lazy:
-                others = others.without(unchecked)
-        rest = f"FILTER ({eligible(recipe)} AND {meets(others)})"
+        not_missed = ""  # a slow fact that was never computed may yet hold
+        for slow in others.filters:
+            if slow.column in lazy and bound.column not in lazy:
+                others = others.without(slow)
+                not_missed += f" AND ({quoted(slow.column)} IS NULL OR {holds(recipe, slow, False)})"
+        rest = f"FILTER ({eligible(recipe)} AND {meets(others)}{not_missed})"
         counts[f"requirement {place}"] = (
             f"{{alone: count(*) FILTER ({holds(recipe, bound, recipe.confident)}), valued: count({column}), "
             f"others: {nominations} {rest}, "

@@ -83,8 +83,11 @@ def engine(workers: int | None = None, scheduler: str | None = None) -> Iterator
                 )
             )
         _import_meanwhile()
+        from polylib.identity.polymers import announce_compiling
         from polylib.tasks.engine.spreading import spreading_over
 
+        if cluster:  # its workers compile, and their messages do not reach the user
+            announce_compiling()
         if not nested:
             stack.enter_context(_reporting_to(server))
         stack.enter_context(spreading_over(stack.enter_context(_connect(scheduler, cluster))))

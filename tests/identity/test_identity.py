@@ -185,6 +185,7 @@ def test_no_structure_takes_a_kernel_out_of_bounds(tmp_path):
     result = subprocess.run([sys.executable, script, "3000"], env=checked, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
     assert int(result.stdout) > 500
+    assert result.stderr.count("Compiling the numerical kernels") == 1
 
 
 def test_hundreds_of_marks_on_symmetric_rings_are_each_judged():

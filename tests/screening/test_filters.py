@@ -241,3 +241,19 @@ def test_a_schedule_checks_the_recipes_columns_against_the_files_that_are_there(
     )
     with pytest.raises(polylib.PolyscreenError, match="has no column 'price'"):
         polylib.schedule(pool, every="1d", recipe=recipe)
+
+
+def test_no_advice_counts_on_a_route_that_was_sought_and_not_found(engine, cli, tmp_path):
+    (pool := tmp_path / "pool.smi").write_text("*CC(*)O\n")
+    text = 'rank = {property = "bandgap", best = "highest"}\nrequire = [{lacks = "nitro"}, {route = "any"}]'
+    (recipe := tmp_path / "routed.toml").write_text(ADMIT_ALL + text)
+    advice = cli("screen", pool, "--recipe", recipe).stdout.partition("What to try")[2].partition("\n\n")[0]
+    assert "route" in advice
+    assert "nitro" not in advice
+
+
+def test_a_monomer_that_the_catalogue_lacks_has_its_name_from_the_stock(engine, cli, tmp_path):
+    stock = pd.DataFrame({"name": ["our diol", "acid"], "smiles": ["OCCC(F)CCO", "OC(=O)CCCCC(=O)O"]})
+    polylib.enumerate_monomers(stock, ["polyester"]).to_csv(pool := tmp_path / "pool.csv", index=False)
+    (recipe := tmp_path / "any.toml").write_text(ADMIT_ALL + 'rank = {property = "tg", best = "highest"}')
+    assert "polyester: adipic acid + our diol" in cli("screen", pool, "--recipe", recipe).stdout
