@@ -113,7 +113,7 @@ def _best(result: Screened, top: int) -> str:
     """The query of a shortlist."""
     from polylib.storage.sql.analogues import is_of_analogues, varied_nominations
 
-    return varied_nominations(top) if is_of_analogues(result.run) else f"FROM nominations LIMIT {top}"
+    return varied_nominations(top) if is_of_analogues(result.run) else result.run.shortlist_query(top)
 
 
 def _print_leads(result: Screened, err: bool) -> None:

@@ -35,6 +35,6 @@ def is_compiled(kernel: Any) -> bool:
 
 
 def _compiled(function: Function, **options: bool) -> Function:
-    dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     dispatcher._cache = KernelCache(dispatcher)
     return cast(Function, dispatcher)

@@ -21,13 +21,13 @@ from polylib.libraries.reactions import ALL_REACTIONS
 from polylib.libraries.series import (
     Row,
     Series,
-    _choices,
-    _compositions,
-    _count_within,
-    _interleaved,
     compatible_players,
     copolymer,
+    count_within,
     gives_copolymers,
+    interleaved,
+    mole_fractions,
+    player_choices,
 )
 
 ABSENT = -1
@@ -57,7 +57,7 @@ class Space:
         self._number_players()
         # The number of series of each family and size.
         self.series = {
-            (place, sizes): prod(map(_count_within, self._compatible[place], sizes))
+            (place, sizes): prod(map(count_within, self._compatible[place], sizes))
             for place, family in enumerate(self.families)
             for sizes in product(range(1, min(comonomers + 1, self.steps) + 1), repeat=len(family.roles))
             if gives_copolymers(family) and 0 < sum(sizes) - len(sizes) <= comonomers
@@ -134,7 +134,7 @@ class Space:
         for place, family in enumerate(self.families):
             yield from self._numbered(place, ([[index] for index in own] for own in family.indices()))
         for place, sizes in self.series:
-            yield from self._numbered(place, _choices(self.families[place], sizes))
+            yield from self._numbered(place, player_choices(self.families[place], sizes))
 
     def _numbered(self, place: int, choices: Iterator[Sequence[Sequence[int]]]) -> Iterator[Choices]:
         while batch := list(islice(choices, _BATCH_ROWS)):
@@ -203,7 +203,7 @@ class Space:
         family, firsts = self.families[place], self.first_player[place].tolist()
         players = [[one - firsts[side] for one in choice[side] if one != ABSENT] for side in _sides(family)]
         names = [[family.players[side][index].monomer for index in players[side]] for side in _sides(family)]
-        monomers = _interleaved(names)
+        monomers = interleaved(names)
         blanks = [None] * (len(self.monomer_columns) - len(monomers))
         for fractions in compositions(self.steps, tuple(map(len, players))):
             if len(monomers) > len(players):
@@ -213,7 +213,7 @@ class Space:
                 made = family.polymers(*(index for (index,) in players))
                 texts = [polymer.smiles for polymer in made[: 1 + self._both_chains]]
             for text in texts:
-                yield text, family.reaction, *monomers, *blanks, *_interleaved(fractions), *blanks
+                yield text, family.reaction, *monomers, *blanks, *interleaved(fractions), *blanks
 
 
 def check_searchable(space: Space) -> None:
@@ -231,7 +231,7 @@ def _sides(family: Family) -> range:
 @cache
 def compositions(steps: int, sizes: Sizes) -> list[tuple[tuple[float, ...], ...]]:
     """For each composition of a series, the mole fractions within each role."""
-    return list(product(*(_compositions(steps, size) for size in sizes)))
+    return list(product(*(mole_fractions(steps, size) for size in sizes)))
 
 
 def sizes_of(choices: Choices) -> NDArray[np.int64]:

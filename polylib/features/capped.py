@@ -134,4 +134,4 @@ def _meaning(name: str) -> str:
     return name
 
 
-CAPPED = FeatureSet("capped", 1, {name: _meaning(name) for name in DESCRIPTOR_NAMES}, _compute)
+CAPPED = FeatureSet("capped", {name: _meaning(name) for name in DESCRIPTOR_NAMES}, _compute)

@@ -12,6 +12,8 @@ FEATURE_SETS = {
     "capped": "polylib.features.capped:CAPPED",
     "hierarchical": "polylib.features.hierarchical.feature_set:HIERARCHICAL",
 }
+# Raise a set's version whenever any number that it gives changes.
+FEATURE_VERSIONS = {"periodic": 2, "capped": 1, "hierarchical": 1}
 
 
 def feature_set(name: str) -> "FeatureSet":

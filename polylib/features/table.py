@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from polylib.features.sets import FEATURE_VERSIONS
+
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
@@ -119,14 +121,17 @@ class Features:
 
 @dataclass(frozen=True)
 class FeatureSet:
-    """A way to describe polymers. Raise ``version`` whenever any number that it gives changes."""
+    """A way to describe polymers."""
 
     name: str
-    version: int
     meanings: Mapping[str, str]  # each descriptor's name, in order, and what it is in a chemist's words
     of_periodic_chains: Callable[[Polymers], Features]
     # For a descriptor that is held as a logarithm or a root, the function that undoes that.
     plain_values: Mapping[str, Callable[[np.ndarray], np.ndarray]] = field(default_factory=dict)
+
+    @property
+    def version(self) -> int:
+        return FEATURE_VERSIONS[self.name]
 
     def compute(self, polymers: Polymers) -> Features:
         """A copolymer's features are the mean of its chains', weighted by their atoms."""

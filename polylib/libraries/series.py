@@ -105,20 +105,20 @@ class Series:
             named = [first, second] if second else [first]
             yield smiles, reaction, *self._padded(named), *self._padded([1.0] * len(named))
         for family, sizes in self._mixes:
-            compositions = list(product(*(_compositions(self._steps, size) for size in sizes)))
-            columns = [self._padded(_interleaved(fractions)) for fractions in compositions]
-            for players in _choices(family, sizes):
+            compositions = list(product(*(mole_fractions(self._steps, size) for size in sizes)))
+            columns = [self._padded(interleaved(fractions)) for fractions in compositions]
+            for players in player_choices(family, sizes):
                 units = _units(family, players)
                 sides = zip(family.players, players, strict=True)
                 monomers = self._padded(
-                    _interleaved([[side[i].monomer for i in chosen] for side, chosen in sides])
+                    interleaved([[side[i].monomer for i in chosen] for side, chosen in sides])
                 )
                 for fractions, shown in zip(compositions, columns, strict=True):
                     yield _text(units, fractions), family.reaction, *monomers, *shown
 
     def _count(self, family: Family, sizes: tuple[int, ...]) -> int:
         return prod(
-            _count_within(compatible_players(family, side), size) * comb(self._steps - 1, size - 1)
+            count_within(compatible_players(family, side), size) * comb(self._steps - 1, size - 1)
             for side, size in enumerate(sizes)
         )
 
@@ -142,7 +142,7 @@ def _mechanisms(reaction: str, role: Role, monomer: str) -> list[str]:
     return [reaction]
 
 
-def _choices(family: Family, sizes: tuple[int, ...]) -> Iterator[tuple[tuple[int, ...], ...]]:
+def player_choices(family: Family, sizes: tuple[int, ...]) -> Iterator[tuple[tuple[int, ...], ...]]:
     """Each choice of so many players for each role, without holding the choices in memory."""
     sets = [compatible_players(family, side) for side in range(len(sizes))]
     for first in _within(sets[0], sizes[0]):
@@ -161,7 +161,7 @@ def _within(sets: list[list[int]], size: int) -> Iterator[tuple[int, ...]]:
                 yield chosen
 
 
-def _count_within(sets: list[list[int]], size: int) -> int:
+def count_within(sets: list[list[int]], size: int) -> int:
     """How many choices of so many players lie within one of the sets, by inclusion and exclusion."""
     return sum(
         (1 if count % 2 else -1) * comb(len(set(first).intersection(*others)), size)
@@ -170,12 +170,12 @@ def _count_within(sets: list[list[int]], size: int) -> int:
     )
 
 
-def _compositions(steps: int, size: int) -> list[tuple[float, ...]]:
+def mole_fractions(steps: int, size: int) -> list[tuple[float, ...]]:
     """The ways to share the steps among so many monomers, each of which gets at least one."""
     bounds = combinations(range(1, steps), size - 1)
     return [tuple((high - low) / steps for low, high in pairwise((0, *inner, steps))) for inner in bounds]
 
 
-def _interleaved(sides: Sequence[Sequence[T]]) -> list[T]:
+def interleaved(sides: Sequence[Sequence[T]]) -> list[T]:
     """The first of each role, as in a homopolymer's row, and then the comonomers."""
     return [side[0] for side in sides] + [value for side in sides for value in side[1:]]

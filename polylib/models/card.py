@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from polylib.errors import PolyscreenError
-from polylib.features.sets import feature_set
+from polylib.features.sets import FEATURE_VERSIONS
 from polylib.models.options import ModelOptions
 from polylib.properties.conditions import FREQUENCY, Condition
 from polylib.properties.declaration import Property
@@ -104,7 +104,7 @@ class Card(Provenance, Property):
     def outdated(self) -> bool:
         """Whether it must be fitted again before it can predict, since its format or features are older."""
         versions = self.feature_versions.items()
-        return self.format < FORMAT or any(feature_set(name).version != version for name, version in versions)
+        return self.format < FORMAT or any(FEATURE_VERSIONS[name] != version for name, version in versions)
 
     @property
     def provenance(self) -> Provenance:

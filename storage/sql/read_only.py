@@ -8,7 +8,7 @@ import duckdb
 from polylib.errors import PolyscreenError
 
 _REFUSAL = "SQL cannot change the store, or write any file."
-_RUNS_HIDDEN_SQL = "json_execute_serialized_sql"
+_WRITES_OR_RUNS_HIDDEN_SQL = re.compile("enable_logging|enable_profiling|json_execute_serialized_sql")
 # Of the others, some read files, some write a log or a profile, and one runs a query from a text.
 _HARMLESS_TABLE_FUNCTIONS = {
     "range", "generate_series", "unnest", "repeat", "glob", "histogram", "histogram_values", "summary",
@@ -23,7 +23,9 @@ def one_query(connection: duckdb.DuckDBPyConnection, sql: str) -> duckdb.Stateme
     statements = connection.extract_statements(sql)
     kinds = [statement.type for statement in statements]
     is_pivot = kinds == [duckdb.StatementType.MULTI] and _is_subquery(connection, sql)
-    if not (is_pivot or kinds == [duckdb.StatementType.SELECT]) or _RUNS_HIDDEN_SQL in sql.lower():
+    if not (is_pivot or kinds == [duckdb.StatementType.SELECT]) or _WRITES_OR_RUNS_HIDDEN_SQL.search(
+        sql.lower()
+    ):
         raise PolyscreenError(
             f"Give one query (SELECT, FROM, PIVOT, DESCRIBE, SHOW or SUMMARIZE). {_REFUSAL}"
         )

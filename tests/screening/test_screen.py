@@ -101,6 +101,7 @@ def test_a_pool_without_a_polymer_fails_and_leaves_no_run(engine, cli, tmp_path)
         "EXPLAIN ANALYZE COPY (SELECT 1) TO '{}'",
         "WITH written AS (COPY (SELECT 1) TO '{}') SELECT 1",
         "WITH written AS (/* é */ CoPy (PIVOT models ON name) TO '{}') SELECT 1",
+        "FROM enable_logging(storage = 'file', storage_path = '{}')",
         "FROM json_execute_serialized_sql(json_serialize_sql('WITH w AS (COPY (FROM t) TO ''{}'') FROM w'))",
         "COPY (PIVOT models ON name) TO '{}'",
         "PIVOT models ON name; COPY (SELECT 1) TO '{}'",

@@ -1,6 +1,5 @@
 import os
 import shutil
-from dataclasses import replace
 
 import pytest
 from unattended.harness import (
@@ -64,11 +63,11 @@ def test_a_new_model_reuses_features_and_never_an_old_prediction(screened, tmp_p
 
 def test_a_new_feature_version_is_computed_afresh_and_refuses_old_models(screened, tmp_path):
     def bump(step):
-        from polylib.features.periodic import feature_set
+        from polylib.features.sets import FEATURE_VERSIONS
         from polylib.storage.models import _load
 
         _load.cache_clear()
-        feature_set.PERIODIC = replace(feature_set.PERIODIC, version=feature_set.PERIODIC.version + step)
+        FEATURE_VERSIONS["periodic"] += step
 
     def everywhere(step):
         bump(step)

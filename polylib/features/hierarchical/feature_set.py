@@ -57,4 +57,4 @@ def _featurize(
     return keys[: offsets[-1]].copy(), counts[: offsets[-1]].copy()
 
 
-HIERARCHICAL = FeatureSet("hierarchical", 1, MEANINGS, hierarchical_features)
+HIERARCHICAL = FeatureSet("hierarchical", MEANINGS, hierarchical_features)

@@ -62,4 +62,4 @@ def _featurize(
         offsets[index + 1] = start + tally(found, keys[start:], counts[start:])
 
 
-PERIODIC = FeatureSet("periodic", 2, MEANINGS, _of_chains, PLAIN_VALUES)
+PERIODIC = FeatureSet("periodic", MEANINGS, _of_chains, PLAIN_VALUES)
