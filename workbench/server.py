@@ -5,7 +5,7 @@ import secrets
 import socket
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from polylib.api.arguments import StoreLocation
 from polylib.errors import PolyscreenError
@@ -57,9 +57,13 @@ def serving(
     with _listener(port) as listener, engine(workers, scheduler):
         import uvicorn
 
+        from polylib.api.explore import explore
         from polylib.tasks.engine.offering import offering
         from polylib.workbench.application import application
 
+        # A large run takes seconds to load, so the one that users open first is ready when we are.
+        with suppress(PolyscreenError):
+            explore(store=store).view()
         port, token = listener.getsockname()[1], secrets.token_urlsafe()
         workspace = Workspace(store)
         jobs = Jobs(workspace)
