@@ -7,7 +7,7 @@ demo: .venv/compiled
 	$(BIN)/polyscreen screen --library monomers --recipe hot-capacitor
 
 test: .venv/installed-dev .venv/compiled
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

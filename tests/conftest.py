@@ -5,13 +5,19 @@ import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
+SLOWEST_FOLDERS = ("identity", "models", "screening", "studies", "unattended")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A folder's tests share their servers and stores, so one process runs them all."""
+    """A folder's tests share their servers and stores, so one process runs them all.
+
+    The slowest folders go first, so that no process is left to finish one of them alone.
+    """
+    items.sort(key=lambda item: item.path.parent.name not in SLOWEST_FOLDERS)
     for item in items:
         item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
 

@@ -80,7 +80,8 @@ def test_the_front_is_of_those_that_pass(expected):
     assert set(expected.query("pareto").polymer_id) == set(allowed.polymer_id[~np.array(beaten)])
 
 
-def test_suggestions_and_what_is_worth_measuring(filtered, expected, cli):
+def test_suggestions_and_what_is_worth_measuring(filtered, expected, cli, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")  # in a narrow terminal, some figures move to a line below
     allowed = expected.query("passes and not in_training and not unstable")
     assert set(polylib.suggest(12, store=filtered.store).polymer_id) <= set(allowed.polymer_id)
     assert set(filtered.worth_measuring.polymer_id) == set(
