@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import httpx
 import pytest
-from unattended.harness import free_ports, results, started, write_pool
+from unattended.harness import Retrying, free_ports, results, started, write_pool
 
 import polylib
 from polylib.tasks.engine.prefect_settings import without_prefect_settings
@@ -46,7 +46,9 @@ def server(tmp_path_factory):
         "polylib.deployments.server", str(home), "0", environment=without_prefect_settings()
     ) as ready:
         url, password = ready()["url"], ready()["password"]
-        with httpx.Client(base_url=f"{url}/api", auth=tuple(password.split(":")), timeout=60) as api:
+        with httpx.Client(
+            base_url=f"{url}/api", auth=tuple(password.split(":")), timeout=60, transport=Retrying()
+        ) as api:
             environment = {"PREFECT_API_URL": f"{url}/api", "PREFECT_API_AUTH_STRING": password}
             yield SimpleNamespace(url=url, password=password, api=api, environment=environment)
 

@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from uuid import uuid4
 
+import httpx
 import pandas as pd
 import psutil
 
@@ -172,3 +173,16 @@ def screen_but_never_commit(arguments):
 
     Catalog.save = hold
     main(["screen", *arguments])
+
+
+class Retrying(httpx.HTTPTransport):
+    """Prefect's server answers 503 while its own services hold the database, and asks for a retry."""
+
+    def handle_request(self, request):
+        for _ in range(40):
+            response = super().handle_request(request)
+            if response.status_code != 503:
+                return response
+            response.close()
+            time.sleep(0.25)
+        return super().handle_request(request)

@@ -3,7 +3,6 @@
 import re
 import stat
 import sys
-import time
 from datetime import UTC, datetime
 from importlib.resources import files
 from itertools import pairwise
@@ -11,7 +10,7 @@ from pathlib import Path
 
 import httpx
 import pytest
-from unattended.harness import POLYSCREEN, started, wait_until, write_broken_settings, write_pool
+from unattended.harness import POLYSCREEN, Retrying, started, wait_until, write_broken_settings, write_pool
 from websockets.exceptions import InvalidStatus, WebSocketException
 from websockets.sync.client import connect
 
@@ -43,7 +42,9 @@ def test_a_private_schedule_fires_twice_finds_a_new_file_and_dies_whole(tmp_path
     with started([*POLYSCREEN, *arguments], tmp_path) as command:
         url, file = command.until(lambda: re.search(r"Open (\S+) .* is in (.+)\n", command.output)).groups()
         password = Path(file).read_text().strip()
-        api = httpx.Client(base_url=f"{url}/api", auth=tuple(password.split(":")), timeout=60)
+        api = httpx.Client(
+            base_url=f"{url}/api", auth=tuple(password.split(":")), timeout=60, transport=Retrying()
+        )
         assert [stat.S_IMODE(path.stat().st_mode) for path in (Path(file), Path(file).parent)] == [
             0o600,
             0o700,
@@ -111,12 +112,7 @@ def test_the_announced_run_is_the_one_that_prefect_schedules(server, cron, expec
     made = server.api.post(
         "/deployments/", json={"name": "t", "flow_id": flow, "schedules": schedules}
     ).json()
-    for _ in range(20):  # 503 asks for a retry, as when the server's own scheduler holds the database
-        response = server.api.post(f"/deployments/{made['id']}/schedule", json={})
-        if response.status_code != 503:
-            break
-        time.sleep(0.25)
-    response.raise_for_status()
+    server.api.post(f"/deployments/{made['id']}/schedule", json={}).raise_for_status()
     runs = server.api.post("/flow_runs/filter", json={"deployments": {"id": {"any_": [made["id"]]}}}).json()
     server.api.delete(f"/deployments/{made['id']}")
     assert min(datetime.fromisoformat(run["expected_start_time"]) for run in runs) == next_run(
