@@ -4,8 +4,14 @@ from pathlib import Path
 
 import click
 
-from polylib.cli.options import encoding_option, engine_options, format_option, output_option, store_option
-from polylib.screening.recipe import BUILTIN_RECIPES, DEFAULT_RECIPE
+from polylib.cli.options import (
+    encoding_option,
+    engine_options,
+    format_option,
+    output_option,
+    recipe_option,
+    store_option,
+)
 
 
 @click.command("design")
@@ -17,13 +23,7 @@ from polylib.screening.recipe import BUILTIN_RECIPES, DEFAULT_RECIPE
     metavar="STRUCTURE",
     help="Propose analogues of this polymer, with --comonomers 1 and --budget 5000 by default. Repeatable.",
 )
-@click.option(
-    "--recipe",
-    default=DEFAULT_RECIPE,
-    metavar="NAME|FILE",
-    help=f"{', '.join(BUILTIN_RECIPES)} or a TOML file.",
-    show_default=True,
-)
+@recipe_option
 @click.option(
     "--comonomers",
     type=click.IntRange(min=0),

@@ -9,6 +9,7 @@ import click
 from polylib.features.sets import FEATURE_SETS
 from polylib.models.estimators import ESTIMATORS
 from polylib.properties.declaration import SCALES
+from polylib.screening.recipe import BUILTIN_RECIPES, DEFAULT_RECIPE
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -42,6 +43,13 @@ store_option = click.option(
 )
 run_option = click.option(
     "--run", metavar="ID", help="A run's id, or its start or end.  [default: the latest]"
+)
+recipe_option = click.option(
+    "--recipe",
+    default=DEFAULT_RECIPE,
+    metavar="NAME|FILE",
+    help=f"{', '.join(BUILTIN_RECIPES)} or a TOML file.",
+    show_default=True,
 )
 column_option = click.option("--column", help="The column of structures.  [default: found by its content]")
 encoding_option = click.option(

@@ -15,9 +15,9 @@ from polylib.cli.options import (
     format_option,
     output_option,
     reaction_option,
+    recipe_option,
     store_option,
 )
-from polylib.screening.recipe import BUILTIN_RECIPES, DEFAULT_RECIPE
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
@@ -40,13 +40,7 @@ _ANSWERS: dict[object, dict[tuple[Any, ...], Any]] = {}  # from the workers, by 
     type=click.Choice(["blocks", "monomers"]),
     help="In place of a POOL: chains of the standard blocks, or polymers of the catalogue's monomers.",
 )
-@click.option(
-    "--recipe",
-    default=DEFAULT_RECIPE,
-    metavar="NAME|FILE",
-    help=f"{', '.join(BUILTIN_RECIPES)} or a TOML file.",
-    show_default=True,
-)
+@recipe_option
 @click.option(
     "--top",
     type=click.IntRange(min=0),
