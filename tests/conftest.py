@@ -5,21 +5,30 @@ import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
-SLOWEST_FOLDERS = ("identity", "models", "screening", "studies", "unattended")
+pytest_plugins = ["browsers", "services", "spectra"]
+
+# The tests of these folders share the servers and the clean run of services.py.
+SHARING_SERVICES = ("cli", "deployments", "flows", "storage", "tasks")
+SLOWEST_GROUPS = ("identity", "models", "screening", "services", "studies")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 
+def group_of(item):
+    folder = item.path.parent.name
+    return "services" if folder in SHARING_SERVICES else folder
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A folder's tests share their servers and stores, so one process runs them all.
+    """A group's tests share their servers and stores, so one process runs them all.
 
-    The slowest folders go first, so that no process is left to finish one of them alone.
+    The slowest groups go first, so that no process is left to finish one of them alone.
     """
-    items.sort(key=lambda item: item.path.parent.name not in SLOWEST_FOLDERS)
+    items.sort(key=lambda item: group_of(item) not in SLOWEST_GROUPS)
     for item in items:
-        item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
+        item.add_marker(pytest.mark.xdist_group(group_of(item)))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,10 +1,7 @@
-import os
-import shutil
 from types import SimpleNamespace
 
 import httpx
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
 import polylib
 from polylib.storage.store import Store
@@ -30,37 +27,6 @@ def client(served):
     with httpx.Client(base_url=served.url, follow_redirects=True, timeout=120, trust_env=False) as client:
         client.get(served.address).raise_for_status()
         yield client
-
-
-def program(*names):
-    if found := next(filter(None, map(shutil.which, names)), None):
-        return found
-    return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {names[0]} on the PATH")
-
-
-@pytest.fixture(scope="module")
-def playwright():
-    """Not for the session: while it lasts, this thread has an event loop, which other tests do not expect."""
-    expect.set_options(timeout=120_000)
-    with sync_playwright() as playwright:
-        yield playwright
-
-
-@pytest.fixture(scope="module")
-def chromium(playwright):
-    path = program("chromium", "chromium-browser", "google-chrome")
-    with playwright.chromium.launch(
-        executable_path=path, args=["--disable-gpu", "--disable-quic"]
-    ) as browser:
-        yield browser
-
-
-@pytest.fixture(scope="module")
-def firefox(playwright):
-    """An ordinary Firefox, which this channel drives by WebDriver BiDi."""
-    path = program("firefox-esr", "firefox")
-    with playwright.firefox.launch(channel="moz-firefox", executable_path=path) as browser:
-        yield browser
 
 
 @pytest.fixture

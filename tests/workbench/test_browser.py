@@ -4,8 +4,8 @@ import re
 import tomllib
 
 import pytest
+from harness import write_measurements
 from playwright.sync_api import expect
-from unattended.harness import write_measurements
 
 import polylib
 from polylib.workbench.workspace import Workspace

@@ -187,7 +187,7 @@ def test_memory_is_bounded(screened, served, monkeypatch):
 
 
 def test_a_run_of_the_released_format_opens(store, tmp_path):
-    shutil.copytree(Path(__file__).parents[1] / "unattended" / "format-1" / "store", store)
+    shutil.copytree(Path(__file__).parents[1] / "storage" / "format-1" / "store", store)
     explorer, stored = polylib.explore(), polylib.sql("FROM nominations")
     pd.testing.assert_frame_equal(explorer.view().nominations[stored.columns], stored, check_dtype=False)
     threshold = float(str(stored["own"].to_numpy()[2]))

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from unattended.harness import wait_until, write_measurements
+from harness import wait_until, write_measurements
 
 import polylib
 from polylib.storage.reading.tables import open_table
@@ -23,7 +23,7 @@ from polylib.tasks.engine import channel, handover
 from polylib.tasks.engine.handover import connect, on_engine, spread_on_engine
 from polylib.tasks.engine.start import engine_for
 
-READING = Path(__file__).parents[1] / "reading"
+READING = Path(__file__).parents[1] / "storage" / "reading"
 COMMAND = """
 import sys
 from polylib.cli.main import main

@@ -11,10 +11,10 @@ from dataclasses import replace
 import httpx
 import pandas as pd
 import pytest
+from harness import POLYSCREEN, chains, started, wait_until
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from starlette.datastructures import FormData
-from unattended.harness import POLYSCREEN, chains, started, wait_until
 
 import polylib
 from polylib.api.properties import card_finder

@@ -6,7 +6,7 @@ import signal
 import sys
 
 import pytest
-from unattended.harness import (
+from harness import (
     POLYSCREEN,
     assert_each_stands_once,
     assert_same,
@@ -16,7 +16,7 @@ from unattended.harness import (
     wait_until,
     write_pool,
 )
-from unattended.sabotage import sabotaged, wait_at
+from sabotage import sabotaged, wait_at
 
 import polylib
 
@@ -43,7 +43,7 @@ def test_sigkill_at_each_stage_shows_readers_nothing_and_the_run_resumes(
     for name, value in server.environment.items():
         monkeypatch.setenv(name, value)
     context = multiprocessing.get_context("forkserver")  # so that Prefect is imported once for all of them
-    context.set_forkserver_preload(["polylib.api.screen", "polylib.flows.screen", "unattended.harness"])
+    context.set_forkserver_preload(["polylib.api.screen", "polylib.flows.screen", "harness"])
     arguments = [str(clean.pool), "--scheduler", cluster.address, "--store", str(store)]
 
     def kill_at(pattern):
@@ -70,7 +70,7 @@ def test_ctrl_c_sigterm_and_sigkill_leave_nothing_behind_and_a_good_run_is_quiet
     clean, store, tmp_path_factory
 ):
     folder, arguments = tmp_path_factory.mktemp("t"), [str(clean.pool), "--workers", "1"]
-    held = f"from unattended.harness import screen_but_never_commit as run; run({arguments})"
+    held = f"from harness import screen_but_never_commit as run; run({arguments})"
     environment = {"TMPDIR": str(folder), "PYTHONPATH": os.pathsep.join(sys.path)}
 
     def stop_at(stage, sent):

@@ -99,5 +99,5 @@ def test_simpoly_is_read_below_its_comments(public_data):
 
 
 def test_the_manual_lists_every_set():
-    manual = (Path(__file__).parents[2] / "docs" / "files.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[3] / "docs" / "files.md").read_text(encoding="utf-8")
     assert [name for name in DATASETS if f"`{name}`" not in manual] == []

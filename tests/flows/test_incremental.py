@@ -2,7 +2,7 @@ import os
 import shutil
 
 import pytest
-from unattended.harness import (
+from harness import (
     assert_each_stands_once,
     assert_same,
     results,

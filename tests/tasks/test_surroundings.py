@@ -6,7 +6,7 @@ import socket
 import sys
 
 import pytest
-from unattended.harness import POLYSCREEN, assert_same, results, started, write_broken_settings
+from harness import POLYSCREEN, assert_same, results, started, write_broken_settings
 
 from polylib.errors import PolyscreenError
 from polylib.tasks.engine.folders import private_folder

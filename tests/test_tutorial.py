@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = Path(__file__).parents[1] / "docs"
 
 
 def blocks(language):

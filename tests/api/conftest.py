@@ -21,9 +21,9 @@ RECIPES = {
 
 
 @pytest.fixture(scope="session")
-def screened(engine, tmp_path_factory):
+def three_runs(engine, tmp_path_factory):
     """One store with a run for each of three recipes, over a pool whose own text is unkind."""
-    folder = tmp_path_factory.mktemp("decision")
+    folder = tmp_path_factory.mktemp("three-runs")
     chains = polylib.enumerate_chains(5)["smiles"][::4].tolist()
     note = '=HYPERLINK("x")</td><script>document.title="broken"</script>'
     pool = pd.DataFrame({"smiles": [*chains, chains[0], "CCO", "<b>bold</b>"], "note": note, "Rank": "mine"})

@@ -1,8 +1,9 @@
+"""Fixtures for labels that depend on frequency."""
+
 import numpy as np
 import pandas as pd
 import pytest
 import synthetic
-from synthetic import labels_of
 
 from polylib.identity.polymers import identify
 
@@ -17,4 +18,4 @@ def spectra():
 
 @pytest.fixture(scope="session")
 def labelled(spectra):
-    return labels_of(identify(spectra.polymer), spectra.y.to_numpy(), spectra.hz.to_numpy())
+    return synthetic.labels_of(identify(spectra.polymer), spectra.y.to_numpy(), spectra.hz.to_numpy())

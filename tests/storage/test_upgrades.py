@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
-from unattended.harness import assert_each_stands_once, assert_same, results, write_recipe
+from harness import assert_each_stands_once, assert_same, results, write_recipe
 
 import polylib
 from polylib import PolyscreenError

@@ -1,3 +1,5 @@
+"""Fixtures for a clean run to compare with, and for servers that stand for the user's own."""
+
 import os
 import shutil
 import sys
@@ -6,7 +8,7 @@ from types import SimpleNamespace
 
 import httpx
 import pytest
-from unattended.harness import Retrying, free_ports, results, started, write_pool
+from harness import Retrying, free_ports, results, started, write_pool
 
 import polylib
 from polylib.tasks.engine.prefect_settings import without_prefect_settings

@@ -9,10 +9,10 @@ import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pytest
+from harness import write_measurements
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
-from unattended.harness import write_measurements
 
 import polylib
 from polylib.errors import PolyscreenError
@@ -28,16 +28,16 @@ FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "\t=1"]
 
 
 @pytest.mark.parametrize("suffix", READERS)
-def test_each_command_writes_what_it_would_print(cli, screened, tmp_path, suffix):
+def test_each_command_writes_what_it_would_print(cli, three_runs, tmp_path, suffix):
     path = tmp_path / f"out.{suffix}"
     for command in (
         ["sql", "SELECT rank, psmiles, bandgap, pareto FROM nominations"],
-        ["identify", screened.pool],
+        ["identify", three_runs.pool],
         ["predict", "*CC*", "*CCO*", "--property", "eps"],
     ):
-        printed = cli(*command, "--store", screened.store, "--format", "csv").stdout
+        printed = cli(*command, "--store", three_runs.store, "--format", "csv").stdout
         (tmp_path / "printed.csv").write_text(printed)
-        assert cli(*command, "--store", screened.store, "--output", path).stdout == ""
+        assert cli(*command, "--store", three_runs.store, "--output", path).stdout == ""
         written, expected = (
             frame.dropna(axis=1, how="all").drop(columns="note", errors="ignore")  # a CSV file guards it
             for frame in (READERS[suffix](path), pd.read_csv(tmp_path / "printed.csv"))
@@ -45,11 +45,11 @@ def test_each_command_writes_what_it_would_print(cli, screened, tmp_path, suffix
         pd.testing.assert_frame_equal(written, expected, check_dtype=False)
 
 
-def test_a_shortlist_has_every_nomination_and_the_users_own_columns(cli, screened, tmp_path):
-    cli("screen", screened.pool, "--store", screened.store, "--output", tmp_path / "short.xlsx")
+def test_a_shortlist_has_every_nomination_and_the_users_own_columns(cli, three_runs, tmp_path):
+    cli("screen", three_runs.pool, "--store", three_runs.store, "--output", tmp_path / "short.xlsx")
     sheet = READERS["xlsx"](tmp_path / "short.xlsx")
-    assert sheet["rank"].tolist() == list(range(1, screened.runs["default"].counts["nominated"] + 1))
-    assert set(sheet["note"]) == {screened.note}
+    assert sheet["rank"].tolist() == list(range(1, three_runs.runs["default"].counts["nominated"] + 1))
+    assert set(sheet["note"]) == {three_runs.note}
     assert set(sheet["Rank_own"]) == {"mine"}
 
 
@@ -93,24 +93,24 @@ def test_an_empty_result_keeps_its_columns(cli, tmp_path, suffix):
     assert list(READERS[suffix](tmp_path / f"out.{suffix}")) == ["one", "many", "time"]
 
 
-def test_inputs_and_the_store_are_never_overwritten(cli, screened, tmp_path):
+def test_inputs_and_the_store_are_never_overwritten(cli, three_runs, tmp_path):
     own, link = tmp_path / "own.csv", tmp_path / "link.csv"
     own.write_text("smiles\n*CC*\n")
     link.symlink_to(own)
-    part = next(screened.store.glob("polymers/*.parquet"))
-    before = [path.read_bytes() for path in (own, screened.pool, part)]
+    part = next(three_runs.store.glob("polymers/*.parquet"))
+    before = [path.read_bytes() for path in (own, three_runs.pool, part)]
     for *command, output in (
         ("screen", own, own),
         ("identify", own, link),
         ("predict", "--input", link, own),
         ("sql", f"FROM '{own}'", own),
         ("sql", f"FROM '{tmp_path}/*.csv'", own),
-        ("sql", "FROM nominations", screened.pool),
-        ("suggest", screened.pool),
+        ("sql", "FROM nominations", three_runs.pool),
+        ("suggest", three_runs.pool),
         ("sql", "SELECT 1", part),
     ):
-        assert str(output) in cli(*command, "--store", screened.store, "-o", output, code=1).stderr
-    assert [path.read_bytes() for path in (own, screened.pool, part)] == before
+        assert str(output) in cli(*command, "--store", three_runs.store, "-o", output, code=1).stderr
+    assert [path.read_bytes() for path in (own, three_runs.pool, part)] == before
 
 
 @given(st.text(), st.lists(st.tuples(st.none() | st.text(), st.floats(), st.integers(-(2**63), 2**63 - 1))))
@@ -140,7 +140,7 @@ def test_an_input_is_protected_after_it_is_edited_or_its_folder_is_moved(engine,
 
 
 def test_format_1_protects_its_inputs_by_name(cli, store, tmp_path):
-    shutil.copytree(Path(__file__).parents[1] / "unattended/format-1/store", store)
+    shutil.copytree(Path(__file__).parents[1] / "storage/format-1/store", store)
     for name, code in (("pool.csv", 1), ("other.csv", 0)):
         (tmp_path / name).write_text("edited")
         cli("sql", "SELECT 1", "-o", tmp_path / name, code=code)

@@ -5,8 +5,8 @@ from functools import partial
 
 import httpx
 import pytest
-from unattended.harness import assert_same, chains, results, write_pool
-from unattended.sabotage import crash, die_once, hang, sabotaged
+from harness import assert_same, chains, results, write_pool
+from sabotage import crash, die_once, hang, sabotaged
 
 import polylib
 from polylib.identity.reasons import CRASH, MAX_ATOMS, MAX_CHARACTERS

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from unattended.harness import assert_each_stands_once, assert_same, results, write_pool, write_recipe
+from harness import assert_each_stands_once, assert_same, results, write_pool, write_recipe
 
 import polylib
 from polylib import PolyscreenError

@@ -9,10 +9,10 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 import synthetic
+from harness import write_measurements, write_pool, write_recipe
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
-from unattended.harness import write_measurements, write_pool, write_recipe
 
 import polylib
 from polylib.api.builtin import training_labels

@@ -1,11 +1,8 @@
 import html
-import os
 import re
-import shutil
 
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
 
 import polylib
 from polylib.plots.naming import amount
@@ -26,14 +23,10 @@ LAYOUT = """() => {
 
 
 @pytest.fixture
-def tab(tmp_path):
+def tab(chromium, tmp_path):
     """Chromium at a phone's width, with `show(page)`. A failed script or any other request fails."""
-    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not path:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on the PATH")
     file, faults = tmp_path / "page.html", []
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path) as browser:
-        tab = browser.new_page(viewport={"width": 390, "height": 800})
+    with chromium.new_page(viewport={"width": 390, "height": 800}) as tab:
         tab.on("pageerror", lambda error: faults.append(error))
         tab.on(
             "request", lambda sent: sent.url.startswith(("data:", file.as_uri())) or faults.append(sent.url)
@@ -51,12 +44,12 @@ def words(page, section=None):
 
 
 @pytest.fixture(scope="module")
-def pages(screened):
+def pages(three_runs):
     return {
         name: polylib.report(
-            screened.pool.with_name(f"{name}.html"), run=run.run_id, store=screened.store
+            three_runs.pool.with_name(f"{name}.html"), run=run.run_id, store=three_runs.store
         ).read_text("utf-8")
-        for name, run in screened.runs.items()
+        for name, run in three_runs.runs.items()
     }
 
 
@@ -68,8 +61,8 @@ def pages(screened):
         ("impossible", "diagnosis shortlist funnel landscape sweep curves rejects models"),
     ],
 )
-def test_a_page_has_the_sections_that_its_recipe_calls_for(pages, screened, recipe, sections):
-    page, run = pages[recipe], screened.runs[recipe]
+def test_a_page_has_the_sections_that_its_recipe_calls_for(pages, three_runs, recipe, sections):
+    page, run = pages[recipe], three_runs.runs[recipe]
     assert re.findall(r'<section id="(?!known|worth)(\w+)"', page) == sections.split()
     assert ("Nearest misses" in page) == (recipe == "impossible")
     assert all(model_id in page for model_id in run.models.values())
@@ -89,18 +82,18 @@ def test_a_page_refers_to_nothing_outside_and_shows_text_as_text(pages):
         assert "<img src=x" not in page
 
 
-def test_the_sql_on_the_page_runs_and_the_landscape_leaves_nobody_out(pages, screened):
-    run = screened.runs["impossible"]
+def test_the_sql_on_the_page_runs_and_the_landscape_leaves_nobody_out(pages, three_runs):
+    run = three_runs.runs["impossible"]
     queries = map(html.unescape, re.findall(r"(?s)<pre>(.*?)</pre>", pages["impossible"]))
-    tables = [polylib.sql(query, run=run.run_id, store=screened.store) for query in queries]
+    tables = [polylib.sql(query, run=run.run_id, store=three_runs.store) for query in queries]
     assert [table["polymers"].sum() for table in tables if "cell" in table] == [run.counts["polymers"]] * 3
     (curves,) = (table for table in tables if "setting" in table)
     assert curves.groupby("rank")["setting"].agg(list).tolist() == [[1e2, 1e6, 1e15]] * 6
 
 
-def test_the_opening_says_which_why_and_how_sure(pages, screened):
-    run = screened.runs["default"]
-    listed = polylib.sql("FROM nominations LIMIT 100", run=run.run_id, store=screened.store)
+def test_the_opening_says_which_why_and_how_sure(pages, three_runs):
+    run = three_runs.runs["default"]
+    listed = polylib.sql("FROM nominations LIMIT 100", run=run.run_id, store=three_runs.store)
     leader, opening = listed.iloc[0], words(pages["default"])
     held = listed["eps_dft"][1:].between(leader["eps_dft_lower"], leader["eps_dft_upper"]).sum()
     assert re.match(r"(Make|Try) #\d+.* first\.", opening)
@@ -174,10 +167,17 @@ def test_an_analogue_has_its_change_and_its_difference_from_the_lead(engine, tmp
     assert "lead_psmiles" not in words(page, "shortlist")
 
 
-def test_in_a_browser_it_sorts_enlarges_and_fits_a_phone(pages, screened, tab):
+def test_a_store_without_runs_and_a_wrong_suffix_are_refused(cli, three_runs):
+    assert "no run yet" in cli("report", code=1).stderr
+    assert ".html" in cli("report", "--store", three_runs.store, "-o", three_runs.pool, code=1).stderr
+
+
+def test_in_a_browser_it_sorts_enlarges_and_fits_a_phone(pages, three_runs, tab):
     tab.show(pages["default"])
-    run = screened.runs["default"].run_id
-    gaps = polylib.sql("SELECT bandgap FROM nominations LIMIT 100", run=run, store=screened.store)["bandgap"]
+    run = three_runs.runs["default"].run_id
+    gaps = polylib.sql("SELECT bandgap FROM nominations LIMIT 100", run=run, store=three_runs.store)[
+        "bandgap"
+    ]
 
     def shown():
         return tab.eval_on_selector_all(
@@ -190,7 +190,7 @@ def test_in_a_browser_it_sorts_enlarges_and_fits_a_phone(pages, screened, tab):
     tab.select_option("#order", label="Rank")
     assert shown() == pytest.approx(gaps.tolist())
     assert tab.inner_text("#shortlist .more > summary") == f"Show the other {len(gaps) - 10}"
-    assert screened.note in tab.inner_text("#shortlist") and tab.title() != "broken"
+    assert three_runs.note in tab.inner_text("#shortlist") and tab.title() != "broken"
 
     drawing = tab.locator(".drawing img").first
     width = drawing.bounding_box()["width"]
@@ -200,8 +200,3 @@ def test_in_a_browser_it_sorts_enlarges_and_fits_a_phone(pages, screened, tab):
     for page in (pages["default"], pages["impossible"], polylib.explain("Kapton", ["tg", "eps"]).page()):
         tab.show(page)
         assert tab.evaluate(LAYOUT) == {"overflow": 0, "hidden": 0, "tiny": 0, "broken": 0}
-
-
-def test_a_store_without_runs_and_a_wrong_suffix_are_refused(cli, screened):
-    assert "no run yet" in cli("report", code=1).stderr
-    assert ".html" in cli("report", "--store", screened.store, "-o", screened.pool, code=1).stderr

@@ -1,4 +1,4 @@
-"""Pools, processes and comparisons for the tests of unattended runs."""
+"""Pools, processes and comparisons for the tests of whole runs."""
 
 import itertools
 import os

@@ -54,8 +54,8 @@ def test_the_ends_do_not_count_against_a_polymer():
 
 
 @pytest.mark.parametrize("name", ["default", "lone", "impossible"])
-def test_a_batch_is_new_distinct_and_led_by_the_largest_gain(screened, name):
-    place = {"run": screened.runs[name].run_id, "store": screened.store}
+def test_a_batch_is_new_distinct_and_led_by_the_largest_gain(three_runs, name):
+    place = {"run": three_runs.runs[name].run_id, "store": three_runs.store}
     batch = polylib.suggest(8, **place)
     candidates = polylib.sql("FROM candidates", **place).set_index("polymer_id").loc[batch["polymer_id"]]
     assert batch["pick"].tolist() == list(range(1, 9))
@@ -64,15 +64,15 @@ def test_a_batch_is_new_distinct_and_led_by_the_largest_gain(screened, name):
     assert batch["sa_score"].tolist() == [
         round(synthetic_accessibility(unit), 2) for unit in candidates["psmiles"]
     ]
-    assert set(batch["note"]) == {screened.note}
+    assert set(batch["note"]) == {three_runs.note}
     if name == "lone":
         assert batch["bandgap"].max() < polylib.sql("FROM candidates", **place)["bandgap"].median()
 
 
-def test_hard_chemistry_can_be_left_out(cli, screened):
-    assert polylib.suggest(max_sa=3, store=screened.store)["sa_score"].max() <= 3
-    assert "Raise --max-sa" in cli("suggest", "--max-sa", 0.5, "--store", screened.store, code=1).stderr
-    assert "--size" in cli("suggest", "--size", 0, "--store", screened.store, code=1).stderr
+def test_hard_chemistry_can_be_left_out(cli, three_runs):
+    assert polylib.suggest(max_sa=3, store=three_runs.store)["sa_score"].max() <= 3
+    assert "Raise --max-sa" in cli("suggest", "--max-sa", 0.5, "--store", three_runs.store, code=1).stderr
+    assert "--size" in cli("suggest", "--size", 0, "--store", three_runs.store, code=1).stderr
 
 
 def test_unfamiliar_chemistry_gets_a_fifth_of_the_places_and_those_left_over():

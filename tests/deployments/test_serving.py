@@ -10,7 +10,7 @@ from pathlib import Path
 
 import httpx
 import pytest
-from unattended.harness import POLYSCREEN, Retrying, started, wait_until, write_broken_settings, write_pool
+from harness import POLYSCREEN, Retrying, started, wait_until, write_broken_settings, write_pool
 from websockets.exceptions import InvalidStatus, WebSocketException
 from websockets.sync.client import connect
 

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from functools import partial
 
 import pytest
-from unattended.harness import assert_each_stands_once, assert_same, results, wait_until, write_pool
-from unattended.sabotage import sabotaged, wait_at
+from harness import assert_each_stands_once, assert_same, results, wait_until, write_pool
+from sabotage import sabotaged, wait_at
 
 import polylib
 from polylib import PolyscreenError

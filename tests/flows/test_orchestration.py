@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import pandas as pd
 import pytest
 import synthetic
-from unattended.harness import assert_same, chains, results, wait_until, write_measurements, write_pool
+from harness import assert_same, chains, results, wait_until, write_measurements, write_pool
 
 import polylib
 from polylib.errors import PolyscreenError

@@ -126,7 +126,7 @@ def test_gains_are_in_the_unit_of_the_ranked_property(extreme):
 
 
 def test_history_keeps_the_digits_of_format_1_beside_new_runs(engine, store, tmp_path):
-    old = Path(__file__).parents[1] / "unattended" / "format-1"
+    old = Path(__file__).parents[1] / "storage" / "format-1"
     shutil.copytree(old / "store", store)
     views = {"candidates": "own_lower", "nominations": "own", "thresholds": "best"}
     printed = {view: polylib.sql(f"SELECT run_id, {views[view]}::TEXT AS n FROM {view}") for view in views}

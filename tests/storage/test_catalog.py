@@ -5,7 +5,7 @@ import os
 import shutil
 
 import pytest
-from unattended.harness import assert_each_stands_once, assert_same, results, write_pool
+from harness import assert_each_stands_once, assert_same, results, write_pool
 
 import polylib
 from polylib import PolyscreenError
