@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 from scipy.sparse import csr_array
 
-from polylib.designing.space import compositions, sizes_of
+from polylib.designing.space import sizes_of
 from polylib.designing.targets import requirements
 from polylib.features.table import Chains
 from polylib.identity.compositions import RANDOM, SEQUENCES, split_units
@@ -18,6 +18,7 @@ from polylib.identity.homopolymers import identify_chain
 from polylib.identity.junctions import read_unit
 from polylib.identity.polymers import Polymers, _table
 from polylib.identity.sequences import junction_shares, series_chains
+from polylib.libraries.series import compositions
 from polylib.models.forecast import Predictions
 from polylib.models.mixing import mixed_predictions
 from polylib.models.model import featurize
@@ -54,7 +55,7 @@ def lay_out(space):
     homopolymers = [numbers.setdefault(identify_chain(text), len(numbers)) for text in texts]
     members, junctions, atoms = np.zeros((3, (~single).sum(), _MOST_CHAINS))
     for row, choice in enumerate(choices[~single].tolist()):
-        units = next(space._rows(choice))[0].partition("|")[0]
+        units = next(space.rows(choice))[0].partition("|")[0]
         spellings = tuple(read_unit(unit).smiles for unit in split_units(units))
         chains, places, sizes = series_chains(spellings)
         own = [numbers.setdefault(chain, len(numbers)) for chain in chains]
@@ -121,10 +122,9 @@ def screen_whole(space, layout, described, plan):
     for quantity in recipe.decisive:
         card, of_chains = cards[quantity.property], described[_key(quantity)]
         assert not card.sequences, "a model that has seen copolymers does not mix its chains"
-        logarithmic = card.logarithmic and "log_r2" in card.accuracy
         values, in_domain = [of_chains.value[own]], [of_chains.in_domain[own]]
         for chains in _mixtures(layout, feeds):
-            mixed = mixed_predictions(of_chains, chains, card.mixing, logarithmic)
+            mixed = mixed_predictions(of_chains, chains, card.mixing, card.spans_decades)
             values.append(mixed.value)
             in_domain.append(mixed.in_domain)
         columns[quantity.column] = np.concatenate(values).astype(np.float32)

@@ -11,13 +11,14 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from polylib.designing.space import Choices, Sizes, Space, by_sizes, compositions
+from polylib.designing.space import Choices, Floats, Integers, Space, by_sizes
 from polylib.designing.targets import DOMAIN, HIGHEST, LEAST, LOWEST, MOST, Target
-from polylib.designing.units import Floats, Numbers, UnitSurrogate
+from polylib.designing.units import UnitSurrogate
+from polylib.libraries.series import Sizes, compositions
+from polylib.models.mixing import BAND_EDGE_SHARE
 
 _MOST_COMPOSITIONS = 100  # that are looked at in a series; the real models then predict them all
 _MOST_FITTED = 1_500  # series of each size, the latest
-_EXTREME_SHARE = 0.25  # of the atoms, which set a band edge
 _RIDGE = 1.0
 _TERMS = 3  # for each residue, and for each target
 
@@ -25,7 +26,7 @@ _TERMS = 3  # for each residue, and for each target
 class Feeds(NamedTuple):
     """The compositions of a series that are looked at."""
 
-    places: Numbers  # among all of its compositions
+    places: Integers  # among all of its compositions
     of_players: Floats  # (compositions, players): mole fractions, first of one role and then of the other
     of_units: Floats  # (compositions, units)
     unlike: Floats  # (compositions,): twice the share of junctions between different units
@@ -44,7 +45,7 @@ def feeds_of(steps: int, sizes: Sizes) -> Feeds:
     return Feeds(places, of_players, of_units, unlike, terms.reshape(len(places), -1).T)
 
 
-def players_of(choices: Choices, sizes: Sizes) -> Numbers:
+def players_of(choices: Choices, sizes: Sizes) -> Integers:
     """(choices, players), in the order of `Feeds.of_players`."""
     return np.hstack([choices[:, 0, : sizes[0]], choices[:, 1, : sizes[1]]])
 
@@ -59,7 +60,7 @@ class MixtureSurrogate:
         self._by_residue = np.zeros((len(targets), len(space.residues) * _TERMS), np.float32)
         self._error: Floats | None = None
 
-    def cells(self, choices: Choices, sizes: Sizes) -> Numbers:
+    def cells(self, choices: Choices, sizes: Sizes) -> Integers:
         """(choices, units)"""
         first, second = choices[:, 0, : sizes[0], None], choices[:, 1, None, : sizes[1]]
         return self._units.cells(first, second).reshape(len(choices), -1)
@@ -91,11 +92,11 @@ class MixtureSurrogate:
         contrast = np.ptp(of_units, axis=2)[:, :, None] * feeds.unlike
         return mixed, np.stack([np.broadcast_to(feeds.unlike, mixed.shape), contrast, means - mixed], axis=1)
 
-    def _term_places(self, choices: Choices, sizes: Sizes) -> Numbers:
+    def _term_places(self, choices: Choices, sizes: Sizes) -> Integers:
         residues = self._space.residue_of[players_of(choices, sizes)]
         return (residues[:, :, None] * _TERMS + np.arange(_TERMS)).reshape(len(choices), -1)
 
-    def learn(self, choices: Choices, starts: Numbers, values: Floats) -> None:
+    def learn(self, choices: Choices, starts: Integers, values: Floats) -> None:
         """Refit with these series, whose compositions begin at `starts` in the values (polymers, targets)."""
         if not len(choices):
             return
@@ -145,6 +146,6 @@ def _by_rule(mixing: str, values: Floats, shares: Floats, mean: Floats) -> Float
     if mixing in (LOWEST, HIGHEST):
         order = np.argsort(values if mixing == LOWEST else -values, axis=1)
         ordered = np.take_along_axis(shares, order[:, :, None], axis=1)
-        kept = (_EXTREME_SHARE - (ordered.cumsum(axis=1) - ordered)).clip(0, ordered) / _EXTREME_SHARE
+        kept = (BAND_EDGE_SHARE - (ordered.cumsum(axis=1) - ordered)).clip(0, ordered) / BAND_EDGE_SHARE
         return np.einsum("nu,nuc->nc", np.take_along_axis(values, order, axis=1), kept)
     return mean

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polylib.designing.mixtures import MixtureSurrogate, feeds_of, players_of
-from polylib.designing.space import ABSENT, Choices, Sizes, Space, by_sizes
+from polylib.designing.space import ABSENT, Choices, Floats, Integers, Space, by_sizes
 from polylib.designing.targets import Target, requirements
-from polylib.designing.units import Floats, Numbers
+from polylib.libraries.series import Sizes
 from polylib.screening.expressions import evaluate
 from polylib.screening.recipe import Recipe
 
@@ -36,7 +36,7 @@ class Promise:
         self._surrogate, self._stock_values = surrogate, stock_values
         self._logarithmic = {target.column for target in targets if target.logarithmic}
 
-    def scores(self, choices: Choices, to_beat: float) -> tuple[Floats, Numbers]:
+    def scores(self, choices: Choices, to_beat: float) -> tuple[Floats, Integers]:
         """The logarithm of each choice's promise, and the cell of the main unit of its best composition."""
         scores, main_units = np.empty(len(choices)), np.empty(len(choices), np.int64)
         for sizes, all_rows in by_sizes(choices):

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from polylib.designing.mixtures import MixtureSurrogate
 from polylib.designing.promise import Promise, StockValues
-from polylib.designing.space import ABSENT, Choices, Space, sizes_of
+from polylib.designing.space import ABSENT, Choices, Floats, Integers, Space, sizes_of
 from polylib.designing.targets import requirements, targets_of
-from polylib.designing.units import Floats, Numbers, UnitSurrogate
+from polylib.designing.units import UnitSurrogate
 from polylib.models.card import Card
 from polylib.screening.recipe import Recipe
 
@@ -151,7 +151,7 @@ class Search:
         met = self._tried if scored is None else np.vstack([self._tried, scored])
         return choices[np.sort(firsts[~np.isin(keys, self._keys(met))])]
 
-    def _keys(self, choices: Choices) -> Numbers:
+    def _keys(self, choices: Choices) -> Integers:
         """The sum of the players' random codes. `ABSENT` takes the last code, which is 0."""
         return self._codes[choices].sum(axis=(1, 2))
 
@@ -188,7 +188,7 @@ class Search:
         parents = [own[(generator.random(count) ** 2 * len(own)).astype(int)] for own in groups if len(own)]
         return self._space.changed(np.vstack(parents), generator)
 
-    def _order(self, scores: Floats, main_units: Numbers) -> Numbers:
+    def _order(self, scores: Floats, main_units: Integers) -> Integers:
         """By score, but with the best choice of each main unit moved forward, to keep the results varied."""
         order = np.argsort(-scores, kind="stable")
         places = np.arange(len(order), dtype=float)

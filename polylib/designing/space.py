@@ -7,33 +7,36 @@ the second.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from itertools import islice, product
-from math import comb, prod
+from itertools import islice
+from math import comb
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from polylib.errors import PolyscreenError
-from polylib.libraries.monomers import Family, Library
+from polylib.libraries.monomers import Library
 from polylib.libraries.reactions import ALL_REACTIONS
 from polylib.libraries.series import (
     Row,
-    Series,
+    Sizes,
+    check_series,
     compatible_players,
-    copolymer,
-    count_within,
+    count_compositions,
+    count_copolymers,
+    count_series,
     gives_copolymers,
-    interleaved,
-    mole_fractions,
+    homopolymer_row,
     player_choices,
+    series_columns,
+    series_rows,
 )
 
 ABSENT = -1
 MAX_PAIRS = 20_000_000  # of monomers, since the surrogate holds a few numbers for each
+Floats = NDArray[np.floating]
+Integers = NDArray[np.int64]
 Choices = NDArray[np.int64]
-Sizes = tuple[int, ...]  # how many players each role has
 _BATCH_ROWS = 1 << 15
 
 
@@ -48,29 +51,16 @@ class Space:
     """
 
     def __init__(self, library: Library, comonomers: int, step: int, both_chains: bool = True) -> None:
-        self.families, self.comonomers, self._both_chains = library.families, comonomers, both_chains
-        self.monomer_columns, self.fraction_columns = ["monomer_1", "monomer_2"], []
         if comonomers:
-            series = Series(Library(()), comonomers, step)  # it checks both numbers
-            self.monomer_columns, self.fraction_columns = series.monomer_columns, series.fraction_columns
+            check_series(comonomers, step)
+        self.families, self.comonomers, self._both_chains = library.families, comonomers, both_chains
+        self.monomer_columns, self.fraction_columns = series_columns(comonomers)
         self.steps = 100 // step if comonomers else 1
+        self.series = count_series(self.families, comonomers, self.steps)
         self._number_players()
-        # The number of series of each family and size.
-        self.series = {
-            (place, sizes): prod(map(count_within, self._compatible[place], sizes))
-            for place, family in enumerate(self.families)
-            for sizes in product(range(1, min(comonomers + 1, self.steps) + 1), repeat=len(family.roles))
-            if gives_copolymers(family) and 0 < sum(sizes) - len(sizes) <= comonomers
-        }
 
     def _number_players(self) -> None:
         """Give every player a number, and an entry in each of the arrays that describe players."""
-        self._compatible: list[list[list[list[int]]]] = [
-            [compatible_players(family, side) for side in range(len(family.roles))]
-            if self.comonomers and gives_copolymers(family)
-            else [[]] * len(family.roles)
-            for family in self.families
-        ]
         self.monomers: dict[str, int] = {}
         # An acid and its chloride leave the same residue, so they make the same polymers.
         self.residues: dict[tuple[tuple[str, int], int, str], int] = {}  # by kind of chain, role and SMILES
@@ -80,13 +70,15 @@ class Space:
         for place, family in enumerate(self.families):
             kind = family.reaction, len(family.roles)
             two_ways = self._both_chains and not ALL_REACTIONS[family.reaction].grafts
+            has_series = self.comonomers and gives_copolymers(family)
             for side, own in enumerate(family.players):
                 self.first_player[place, side], self.player_count[place, side] = len(players), len(own)
-                sets = list(map(set, self._compatible[place][side]))
+                sets = list(map(set, compatible_players(family, side))) if has_series else []
                 for index, (monomer, (forwards, backwards, directed)) in enumerate(own):
                     smiles = (forwards if directed else min(forwards, backwards)).smiles
                     residue = self.residues.setdefault((kind, side, smiles), len(self.residues))
                     number = self.monomers.setdefault(monomer, len(self.monomers))
+                    # A bit for each set of players that copolymerize, set if this player is in it.
                     mixes = sum(1 << bit for bit, members in enumerate(sets) if index in members)
                     players.append(
                         (place, number, residue, mixes, two_ways and forwards != backwards, directed)
@@ -108,16 +100,13 @@ class Space:
     @property
     def size(self) -> int:
         """The exact number of rows that `enumerate` would write. A polymer counts once for each route."""
-        copolymers = sum(count * self._composition_count(sizes) for (_, sizes), count in self.series.items())
-        return copolymers + sum(map(self._homopolymer_count, range(len(self.families))))
+        homopolymers = sum(map(self._homopolymer_count, range(len(self.families))))
+        return homopolymers + count_copolymers(self.series, self.steps)
 
     @property
     def series_length(self) -> int:
         """The most compositions that a series has."""
-        return max((self._composition_count(sizes) for _, sizes in self.series), default=1)
-
-    def _composition_count(self, sizes: Sizes) -> int:
-        return prod(comb(self.steps - 1, size - 1) for size in sizes)
+        return max((count_compositions(self.steps, sizes) for _, sizes in self.series), default=1)
 
     def _homopolymer_count(self, place: int) -> int:
         sides = list(map(slice, self.first_player[place], (self.first_player + self.player_count)[place]))
@@ -143,13 +132,13 @@ class Space:
                 numbered[:, side, : len(indices[0])] = np.array(indices) + self.first_player[place, side]
             yield numbered
 
-    def homopolymers(self, pairs: NDArray[np.int64]) -> Choices:
+    def homopolymers(self, pairs: Integers) -> Choices:
         """From a player for each role, (choices, 2)."""
         choices = np.full((len(pairs), 2, self.comonomers + 1), ABSENT)
         choices[:, :, 0] = pairs
         return choices
 
-    def pairs_at(self, indices: NDArray[np.int64]) -> Choices:
+    def pairs_at(self, indices: Integers) -> Choices:
         """The homopolymers with these numbers below `pairs`. Two of the same role count in one order only."""
         counts = self.player_count.prod(axis=1)
         places = np.searchsorted(counts.cumsum(), indices, side="right")
@@ -183,7 +172,7 @@ class Space:
         changed.view(np.uint64).sort(axis=2)  # as an unsigned number, ABSENT is the largest
         return changed[self.holds(changed)]
 
-    def row_counts(self, choices: Choices) -> NDArray[np.int64]:
+    def row_counts(self, choices: Choices) -> Integers:
         """How many polymers each choice stands for."""
         ways = np.array([0, *(comb(self.steps - 1, slot) for slot in range(self.comonomers + 1))])
         sizes, pairs = sizes_of(choices), choices[:, :, 0]
@@ -194,26 +183,23 @@ class Space:
         """The polymers of these choices in order, with the columns that `enumerate` gives them."""
         texts = dict.fromkeys(["smiles", "reaction", *self.monomer_columns], pa.string())
         schema = pa.schema(texts | dict.fromkeys(self.fraction_columns, pa.float64()))
-        rows = (row for choices in batches for choice in choices.tolist() for row in self._rows(choice))
+        rows = (row for choices in batches for choice in choices.tolist() for row in self.rows(choice))
         while batch := list(islice(rows, _BATCH_ROWS)):
             yield pa.table(list(zip(*batch, strict=True))[: len(schema)], schema=schema)
 
-    def _rows(self, choice: list[list[int]]) -> Iterator[Row]:
+    def rows(self, choice: list[list[int]]) -> Iterator[Row]:
+        """The polymers of one choice: a series, or the one or two regular chains of a homopolymer."""
         place = self.family_of[choice[0][0]]
         family, firsts = self.families[place], self.first_player[place].tolist()
-        players = [[one - firsts[side] for one in choice[side] if one != ABSENT] for side in _sides(family)]
-        names = [[family.players[side][index].monomer for index in players[side]] for side in _sides(family)]
-        monomers = interleaved(names)
-        blanks = [None] * (len(self.monomer_columns) - len(monomers))
-        for fractions in compositions(self.steps, tuple(map(len, players))):
-            if len(monomers) > len(players):
-                feeds = (list(zip(*own, strict=True)) for own in zip(players, fractions, strict=True))
-                texts = [copolymer(family, *feeds)]
-            else:
-                made = family.polymers(*(index for (index,) in players))
-                texts = [polymer.smiles for polymer in made[: 1 + self._both_chains]]
-            for text in texts:
-                yield text, family.reaction, *monomers, *blanks, *interleaved(fractions), *blanks
+        sides, width = range(len(family.roles)), len(self.monomer_columns)
+        players = [[one - firsts[side] for one in choice[side] if one != ABSENT] for side in sides]
+        if any(len(own) > 1 for own in players):
+            yield from series_rows(family, players, self.steps, width)
+            return
+        indices = [index for (index,) in players]
+        monomers = [family.players[side][indices[side]].monomer for side in sides]
+        for polymer in family.polymers(*indices)[: 1 + self._both_chains]:
+            yield homopolymer_row(polymer.smiles, family.reaction, monomers, width)
 
 
 def check_searchable(space: Space) -> None:
@@ -224,21 +210,11 @@ def check_searchable(space: Space) -> None:
         )
 
 
-def _sides(family: Family) -> range:
-    return range(len(family.roles))
-
-
-@cache
-def compositions(steps: int, sizes: Sizes) -> list[tuple[tuple[float, ...], ...]]:
-    """For each composition of a series, the mole fractions within each role."""
-    return list(product(*(mole_fractions(steps, size) for size in sizes)))
-
-
-def sizes_of(choices: Choices) -> NDArray[np.int64]:
+def sizes_of(choices: Choices) -> Integers:
     return (choices != ABSENT).sum(axis=2)
 
 
-def by_sizes(choices: Choices) -> Iterator[tuple[Sizes, NDArray[np.int64]]]:
+def by_sizes(choices: Choices) -> Iterator[tuple[Sizes, Integers]]:
     """Each number of players for the two roles that occurs, and the choices that have it."""
     base = choices.shape[2] + 1
     codes = sizes_of(choices) @ [base, 1]

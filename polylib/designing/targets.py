@@ -53,9 +53,8 @@ def targets_of(recipe: Recipe, cards: Sequence[Card]) -> list[Target]:
     for quantity in recipe.quantities:
         card = card_of[quantity.property]
         mixing = card.mixing if card.mixing in (LOWEST, HIGHEST) else MEAN
-        learnt.append(Target(quantity.column, mixing, card.logarithmic and "log_r2" in card.accuracy))
         learnt += [
-            Target(quantity.column + end, mixing, learnt[-1].logarithmic) for end in ("_lower", "_upper")
+            Target(quantity.column + end, mixing, card.spans_decades) for end in ("", "_lower", "_upper")
         ]
     learnt += [Target(own.column + end, MEAN) for own in recipe.derived for end in ("_lower", "_upper")]
     needed = recipe.with_inputs([recipe.rank, *(bound.column for bound in requirements(recipe))])

@@ -13,16 +13,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from rdkit import Chem
 from scipy.linalg import cho_factor, cho_solve, solve_triangular
 
-from polylib.designing.space import Space
+from polylib.designing.space import Floats, Integers, Space
 from polylib.features.periodic.feature_set import periodic_features
 from polylib.identity.polymers import identify
-
-Floats = NDArray[np.floating]
-Numbers = NDArray[np.int64]
 
 _SUM, _PAIR, _NOISE = 2.0, 0.3, 0.003
 _COMMON, _ALIKE, _OWN = (
@@ -58,7 +54,7 @@ class Residues:
     def __len__(self) -> int:
         return len(self.atoms)
 
-    def covariance(self, others: Numbers) -> Floats:
+    def covariance(self, others: Integers) -> Floats:
         """K, of every residue with each of the others."""
         squares = (self._vectors**2).sum(axis=1)
         distances = squares[:, None] + squares[others] - 2 * self._vectors @ self._vectors[others].T
@@ -97,11 +93,11 @@ class UnitSurrogate:
         self.known = np.zeros(self._starts[-1], bool)
         self._cells, self._values = np.empty(0, np.int64), np.empty((0, targets))
 
-    def cells(self, first: Numbers, second: Numbers) -> Numbers:
+    def cells(self, first: Integers, second: Integers) -> Integers:
         """Of these players of the two roles."""
         return self._offsets[first] + self._offsets[second]
 
-    def grid_of(self, cells: Numbers) -> Numbers:
+    def grid_of(self, cells: Integers) -> Integers:
         return np.searchsorted(self._starts, cells, side="right") - 1
 
     @property
@@ -113,7 +109,7 @@ class UnitSurrogate:
         spread = np.ma.masked_invalid(self._values).std(axis=0).filled(0)
         return np.where(spread > 0, spread, _RARE_SPREAD)
 
-    def learn(self, cells: Numbers, values: Floats) -> None:
+    def learn(self, cells: Integers, values: Floats) -> None:
         """Refit with these units, whose values (units, targets) are NaN where the run has none."""
         first_time, new = not len(self._cells), ~self.known[cells]
         cells, values = cells[new], values[new]
@@ -141,7 +137,7 @@ class UnitSurrogate:
                 self.mean[exact], self.deviation[exact] = self._values[np.ix_(valued, targets)].T, 0
 
 
-def _thinned(units: Numbers) -> Numbers:
+def _thinned(units: Integers) -> Integers:
     """Evenly from all rounds."""
     if len(units) <= _MOST_FITTED:
         return units
@@ -149,7 +145,7 @@ def _thinned(units: Numbers) -> Numbers:
 
 
 def _posterior(
-    first: Residues, second: Residues, cells: Numbers, values: Floats, spread: Floats
+    first: Residues, second: Residues, cells: Integers, values: Floats, spread: Floats
 ) -> tuple[Floats, Floats]:
     """The mean and the standard deviation, each (targets, cells of the grid), given centred values."""
     if not len(cells):
@@ -182,7 +178,7 @@ def _posterior(
     return np.array(means), np.sqrt(np.outer(scale, variance))
 
 
-def _residue_variance(to_seen: Floats, seen: Numbers, counts: Numbers) -> Floats:
+def _residue_variance(to_seen: Floats, seen: Integers, counts: Integers) -> Floats:
     """What is left of each residue's prior variance, if each unit is a noisy look at its residue."""
     factor = np.linalg.cholesky(to_seen[seen] + np.diag(0.1 / counts))
     explained = solve_triangular(factor, to_seen.T, lower=True, check_finite=False)

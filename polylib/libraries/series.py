@@ -1,6 +1,7 @@
 """Composition series: the random copolymers that a reaction gives with further monomers of the same kinds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from itertools import combinations, pairwise, product
 from math import comb, prod
 from typing import TypeVar
@@ -35,17 +36,8 @@ _VINYL_MECHANISMS = {
 }
 
 T = TypeVar("T")
-Feed = Sequence[tuple[int, float]]  # players of one role, each with its mole fraction among them
+Sizes = tuple[int, ...]  # how many monomers a series has in each role
 Row = tuple[str | float | None, ...]
-
-
-def copolymer(family: Family, *feeds: Feed) -> str:
-    """The random copolymer of a feed for each of the family's roles, as ``A.B|0.3|0.7``.
-
-    Each unit is cut at the reaction's own link, so the junctions are that link too.
-    """
-    players = [[index for index, _ in feed] for feed in feeds]
-    return _text(_units(family, players), [[fraction for _, fraction in feed] for feed in feeds])
 
 
 def gives_copolymers(family: Family) -> bool:
@@ -84,16 +76,9 @@ class Series:
     def __init__(self, library: Library, comonomers: int, step: int) -> None:
         check_series(comonomers, step)
         self._library, self._steps = library, 100 // step
-        self.monomer_columns = [f"monomer_{number}" for number in range(1, comonomers + 3)]
-        self.fraction_columns = [f"{monomer}_mole_fraction" for monomer in self.monomer_columns]
-        counts = {
-            (place, sizes): self._count(family, sizes)
-            for place, family in enumerate(library.families)
-            for sizes in product(range(1, comonomers + 2), repeat=len(family.roles))
-            if gives_copolymers(family) and 0 < sum(sizes) - len(sizes) <= comonomers
-        }
-        self._mixes = [(library.families[place], sizes) for (place, sizes), count in counts.items() if count]
-        self.copolymers = sum(counts.values())
+        self.monomer_columns, self.fraction_columns = series_columns(comonomers)
+        self._series = count_series(library.families, comonomers, self._steps)
+        self.copolymers = count_copolymers(self._series, self._steps)
         if self.copolymers > MAX_ROWS:
             raise PolyscreenError(
                 f"These monomers make {self.copolymers:,} copolymers, and the limit is {MAX_ROWS:,}. "
@@ -101,37 +86,66 @@ class Series:
             )
 
     def __iter__(self) -> Iterator[Row]:
+        width = len(self.monomer_columns)
         for smiles, reaction, first, second in self._library:
-            named = [first, second] if second else [first]
-            yield smiles, reaction, *self._padded(named), *self._padded([1.0] * len(named))
-        for family, sizes in self._mixes:
-            compositions = list(product(*(mole_fractions(self._steps, size) for size in sizes)))
-            columns = [self._padded(interleaved(fractions)) for fractions in compositions]
+            yield homopolymer_row(smiles, reaction, [first, second] if second else [first], width)
+        for place, sizes in self._series:
+            family = self._library.families[place]
             for players in player_choices(family, sizes):
-                units = _units(family, players)
-                sides = zip(family.players, players, strict=True)
-                monomers = self._padded(
-                    interleaved([[side[i].monomer for i in chosen] for side, chosen in sides])
-                )
-                for fractions, shown in zip(compositions, columns, strict=True):
-                    yield _text(units, fractions), family.reaction, *monomers, *shown
-
-    def _count(self, family: Family, sizes: tuple[int, ...]) -> int:
-        return prod(
-            count_within(compatible_players(family, side), size) * comb(self._steps - 1, size - 1)
-            for side, size in enumerate(sizes)
-        )
-
-    def _padded(self, values: Sequence[str | float]) -> Row:
-        return *values, *[None] * (len(self.monomer_columns) - len(values))
+                yield from series_rows(family, players, self._steps, width)
 
 
-def _units(family: Family, players: Sequence[Sequence[int]]) -> list[str]:
-    return [family.polymers(*indices)[0].smiles for indices in product(*players)]
+def series_columns(comonomers: int) -> tuple[list[str], list[str]]:
+    """The names of a row's monomer columns, and those of their mole fractions."""
+    monomers = [f"monomer_{number}" for number in range(1, comonomers + 3)]
+    return monomers, [f"{monomer}_mole_fraction" for monomer in monomers if comonomers]
 
 
-def _text(units: list[str], fractions: Sequence[Sequence[float]]) -> str:
-    return composition_text(units, map(prod, product(*fractions))) if units[1:] else units[0]
+def count_series(families: Sequence[Family], comonomers: int, steps: int) -> dict[tuple[int, Sizes], int]:
+    """The number of series, by the family's place and by the number of monomers in each role."""
+    counts = {}
+    for place, family in enumerate(families):
+        if comonomers and gives_copolymers(family):
+            sets = [compatible_players(family, side) for side in range(len(family.roles))]
+            for sizes in product(range(1, min(comonomers + 1, steps) + 1), repeat=len(sets)):
+                if 0 < sum(sizes) - len(sizes) <= comonomers:
+                    counts[place, sizes] = prod(map(_count_within, sets, sizes))
+    return counts
+
+
+def count_copolymers(series: Mapping[tuple[int, Sizes], int], steps: int) -> int:
+    """The number of compositions in all the series that `count_series` found."""
+    return sum(count * count_compositions(steps, sizes) for (_, sizes), count in series.items())
+
+
+def count_compositions(steps: int, sizes: Sizes) -> int:
+    return prod(comb(steps - 1, size - 1) for size in sizes)
+
+
+@cache
+def compositions(steps: int, sizes: Sizes) -> list[tuple[tuple[float, ...], ...]]:
+    """For each composition of a series, the mole fractions within each role."""
+    return list(product(*(_mole_fractions(steps, size) for size in sizes)))
+
+
+def homopolymer_row(smiles: str, reaction: str, monomers: Sequence[str], width: int) -> Row:
+    """A row with `width` columns for monomers, and as many for their mole fractions."""
+    blanks = [None] * (width - len(monomers))
+    return smiles, reaction, *monomers, *blanks, *[1.0] * len(monomers), *blanks
+
+
+def series_rows(family: Family, players: Sequence[Sequence[int]], steps: int, width: int) -> Iterator[Row]:
+    """A row for each random copolymer of these players of each role, written as ``A.B|0.3|0.7``.
+
+    Each unit is cut at the reaction's own link, so the junctions are that link too.
+    """
+    units = [family.polymers(*indices)[0].smiles for indices in product(*players)]
+    sides = zip(family.players, players, strict=True)
+    monomers = _interleaved([[side[index].monomer for index in chosen] for side, chosen in sides])
+    blanks = [None] * (width - len(monomers))
+    for fractions in compositions(steps, tuple(map(len, players))):
+        text = composition_text(units, map(prod, product(*fractions)))
+        yield text, family.reaction, *monomers, *blanks, *_interleaved(fractions), *blanks
 
 
 def _mechanisms(reaction: str, role: Role, monomer: str) -> list[str]:
@@ -142,7 +156,7 @@ def _mechanisms(reaction: str, role: Role, monomer: str) -> list[str]:
     return [reaction]
 
 
-def player_choices(family: Family, sizes: tuple[int, ...]) -> Iterator[tuple[tuple[int, ...], ...]]:
+def player_choices(family: Family, sizes: Sizes) -> Iterator[tuple[tuple[int, ...], ...]]:
     """Each choice of so many players for each role, without holding the choices in memory."""
     sets = [compatible_players(family, side) for side in range(len(sizes))]
     for first in _within(sets[0], sizes[0]):
@@ -161,7 +175,7 @@ def _within(sets: list[list[int]], size: int) -> Iterator[tuple[int, ...]]:
                 yield chosen
 
 
-def count_within(sets: list[list[int]], size: int) -> int:
+def _count_within(sets: list[list[int]], size: int) -> int:
     """How many choices of so many players lie within one of the sets, by inclusion and exclusion."""
     return sum(
         (1 if count % 2 else -1) * comb(len(set(first).intersection(*others)), size)
@@ -170,12 +184,12 @@ def count_within(sets: list[list[int]], size: int) -> int:
     )
 
 
-def mole_fractions(steps: int, size: int) -> list[tuple[float, ...]]:
+def _mole_fractions(steps: int, size: int) -> list[tuple[float, ...]]:
     """The ways to share the steps among so many monomers, each of which gets at least one."""
     bounds = combinations(range(1, steps), size - 1)
     return [tuple((high - low) / steps for low, high in pairwise((0, *inner, steps))) for inner in bounds]
 
 
-def interleaved(sides: Sequence[Sequence[T]]) -> list[T]:
+def _interleaved(sides: Sequence[Sequence[T]]) -> list[T]:
     """The first of each role, as in a homopolymer's row, and then the comonomers."""
     return [side[0] for side in sides] + [value for side in sides for value in side[1:]]

@@ -107,6 +107,11 @@ class Card(Provenance, Property):
         return self.format < FORMAT or any(FEATURE_VERSIONS[name] != version for name, version in versions)
 
     @property
+    def spans_decades(self) -> bool:
+        """Whether its values run over powers of ten, so that their logarithms are mixed and lent."""
+        return self.logarithmic and "log_r2" in self.accuracy
+
+    @property
     def provenance(self) -> Provenance:
         return Provenance(**{own.name: getattr(self, own.name) for own in fields(Provenance)})
 

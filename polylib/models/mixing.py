@@ -14,7 +14,7 @@ from polylib.models.forecast import Objection, Predictions, Z
 from polylib.models.sample import Floats, Rows
 
 # A band edge is that of the most extreme units, once there are enough of them to form a band.
-_EXTREME_SHARE = 0.25
+BAND_EDGE_SHARE = 0.25
 _MOST_UNFAMILIAR = 0.1  # of an in-domain copolymer's atoms may lie in chains with nothing similar
 
 
@@ -68,5 +68,5 @@ def _extremes(values: Floats, weights: Floats, lengths: Rows, rule: str) -> Floa
         order = np.lexsort([column if rule == "lowest" else -column, owners])
         ordered = weights[order, 0]
         before = np.cumsum(ordered) - ordered - owners  # each polymer's weights add up to 1
-        kept[order, point] = (_EXTREME_SHARE - before).clip(0, ordered) / _EXTREME_SHARE
+        kept[order, point] = (BAND_EDGE_SHARE - before).clip(0, ordered) / BAND_EDGE_SHARE
     return kept
