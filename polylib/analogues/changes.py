@@ -11,11 +11,7 @@ from polylib.analogues.columns import Kind
 from polylib.analogues.edits import monomer_edits
 from polylib.analogues.formulations import Formulation
 from polylib.analogues.supply import Supply
-from polylib.identity.compositions import (
-    ALTERNATING,
-    MAX_UNITS,
-    RANDOM,
-)
+from polylib.identity.compositions import ALTERNATING, MAX_UNITS, RANDOM
 
 
 class Scope(NamedTuple):
@@ -45,7 +41,7 @@ def changes_to(lead: Formulation, supply: Supply, scope: Scope, random: Random) 
     """
     exchanges, mixes = list[Change](), list[Change]()
     for old, reaction in lead.monomers.items():
-        name = _label(old, reaction, supply)
+        name = supply.label(old, reaction)
         edits = list(monomer_edits(old, reaction, supply))
         fitting = _fitting(lead, old, [*supply.monomers, *(edit.smiles for edit in edits)])
         for edit in (edit for edit in edits if edit.smiles in fitting):
@@ -54,15 +50,11 @@ def changes_to(lead: Formulation, supply: Supply, scope: Scope, random: Random) 
             yield Change(edit.kind, words, lead.with_monomer(old, edit.smiles))
         others = [new for new in supply.monomers if new in fitting]
         for new in others:
-            words = f"{name} → {_label(new, reaction, supply)}: another monomer"
+            words = f"{name} → {supply.label(new, reaction)}: another monomer"
             exchanges.append(Change(Kind.MONOMER, words, lead.with_monomer(old, new)))
         if scope.comonomers and lead.sequence == RANDOM:
             mixes += _with_comonomers(lead, old, others, supply, scope, random)
     yield from (*exchanges, *mixes, *_other_ratios(lead, supply, scope.step))
-
-
-def _label(monomer: str, reaction: str, supply: Supply) -> str:
-    return supply.name(monomer, reaction) or monomer
 
 
 def _fitting(lead: Formulation, old: str, candidates: list[str]) -> set[str]:
@@ -89,10 +81,10 @@ def _with_comonomers(
         for chosen in _choices(others, size, scope.most // len(shares) + 1, random):
             if size > 1 and not _mix_with_each_other(lead, old, chosen):
                 continue
-            names = " + ".join(_label(new, reaction, supply) for new in chosen)
+            names = " + ".join(supply.label(new, reaction) for new in chosen)
             what = "a comonomer" if size == 1 else "comonomers, in equal parts"
             for share in shares:
-                words = f"{size * share:.0%} of {_label(old, reaction, supply)} → {names}: {what}"
+                words = f"{size * share:.0%} of {supply.label(old, reaction)} → {names}: {what}"
                 mixed = lead.with_comonomers(old, dict.fromkeys(chosen, share))
                 yield Change(Kind.COMONOMER, words, mixed)
 
@@ -121,7 +113,7 @@ def _other_ratios(lead: Formulation, supply: Supply, step: int) -> Iterator[Chan
         return
     first, second = lead.parts
     own = [monomer for monomer in first.monomers if monomer not in second.monomers]
-    name = " + ".join(_label(monomer, first.reaction, supply) for monomer in own)
+    name = " + ".join(supply.label(monomer, first.reaction) for monomer in own)
     for ratio in (percent / 100 for percent in range(step, 100, step)):
         parts = first._replace(fraction=ratio), second._replace(fraction=1 - ratio)
         words = f"{name}: from {first.fraction:.0%} to {ratio:.0%} of the units"

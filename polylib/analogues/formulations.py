@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -12,11 +11,10 @@ from rdkit import Chem
 
 from polylib.identity.compositions import RANDOM, composition_text, is_composition, read_composition
 from polylib.libraries.monomers import Library, polymers_of
+from polylib.libraries.residues import STEREO_MARKS
 from polylib.libraries.series import compatible_players, gives_copolymers
 from polylib.routes.finding import Route, routes_of
 from polylib.routes.stock import Stock
-
-_STEREO_MARKS = re.compile(r"[/\\@]")
 
 
 class Part(NamedTuple):
@@ -114,7 +112,7 @@ def formulations_of(psmiles: str, stock: Stock | None, reactions: Collection[str
 
 def _routes(unit: str, stock: Stock | None, reactions: Collection[str]) -> list[Route]:
     """A catalyst sets tacticity and the geometry of new double bonds, and the monomers are the same."""
-    routes = routes_of(unit, stock) or routes_of(_STEREO_MARKS.sub("", unit), stock)
+    routes = routes_of(unit, stock) or routes_of(STEREO_MARKS.sub("", unit), stock)
     return [route for route in routes if not reactions or route.reaction in reactions]
 
 

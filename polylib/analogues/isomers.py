@@ -4,15 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from polylib.analogues.columns import Kind
-from polylib.analogues.skeleton import Atoms, Draft, Edit, Skeleton
+from polylib.analogues.skeleton import ANHYDRIDE, Atoms, Draft, Edit, Skeleton
 
 _META, _PARA = 2, 3  # bonds across a benzene ring
-_ANHYDRIDE = "~[#6](=O)~[#8]~[#6](=O)~"
 # The first three atoms are the linker, the ring atom that it leaves, and the one that it goes to.
 _PHTHALIC = {
     # A tetrahedral linker has no room in the 3 position.
-    "4- to 3-phthalic": f"[D2,D3]-!@c1[cH]c2{_ANHYDRIDE}c2[cH][cH]1",
-    "3- to 4-phthalic": f"[!D1]-!@c1[cH][cH][cH]c2{_ANHYDRIDE}c12",
+    "4- to 3-phthalic": f"[D2,D3]-!@c1[cH]c2{ANHYDRIDE}c2[cH][cH]1",
+    "3- to 4-phthalic": f"[!D1]-!@c1[cH][cH][cH]c2{ANHYDRIDE}c12",
 }
 
 

@@ -130,9 +130,7 @@ def _within_budget(analogues: Iterable[Analogue], most: int, random: Random) -> 
 def _row(analogue: Analogue, supply: Supply) -> dict[str, Any]:
     result = analogue.change.result
     missing = {own: reaction for own, reaction in result.monomers.items() if not supply.has(own, reaction)}
-    marked = [
-        f"{supply.name(own, reaction) or own} (SA {sa_score(own)})" for own, reaction in missing.items()
-    ]
+    marked = [f"{supply.label(own, reaction)} (SA {sa_score(own)})" for own, reaction in missing.items()]
     return {
         "smiles": analogue.psmiles,
         "lead": analogue.lead.name,

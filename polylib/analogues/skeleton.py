@@ -8,10 +8,12 @@ from typing import NamedTuple, TypeVar
 from rdkit import Chem
 
 from polylib.analogues.columns import Kind
+from polylib.libraries.ends import stars_of
 from polylib.libraries.residues import pattern
 
 Atoms = tuple[int, ...]
 T = TypeVar("T")
+ANHYDRIDE = "~[#6](=O)~[#8]~[#6](=O)~"  # SMARTS for the bridge between two atoms of a ring
 
 
 class Edit(NamedTuple):
@@ -132,7 +134,7 @@ def _molecule(smiles: str) -> Chem.Mol:
 
 @cache
 def _stars(smiles: str) -> Atoms:
-    return tuple(atom.GetIdx() for atom in _molecule(smiles).GetAtoms() if not atom.GetAtomicNum())
+    return tuple(star.GetIdx() for star in stars_of(_molecule(smiles)))
 
 
 @cache

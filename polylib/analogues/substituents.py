@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from polylib.analogues.columns import Kind
-from polylib.analogues.skeleton import Atoms, Draft, Edit, Skeleton, times
+from polylib.analogues.skeleton import ANHYDRIDE, Atoms, Draft, Edit, Skeleton, times
 
 _OFFERED = {
     "CH3": "*C",
@@ -18,7 +18,6 @@ _OFFERED = {
 _RECOGNIZED = _OFFERED | {"ethyl": "*CC", "isopropyl": "*C(C)C", "Br": "*Br"}
 _SMALL = ("CH3", "F", "Cl")
 
-_ANHYDRIDE = "~[#6](=O)~[#8]~[#6](=O)~"
 # The ring atoms that take no such substituent.
 _EXCLUDED = {
     "[c;$(c:c-[CX4D4,SX4,SiX4,PX4])]": set(_OFFERED),  # beside a tetrahedral linker
@@ -27,8 +26,8 @@ _EXCLUDED = {
     "[c;$(c:[cD3;!$(c-[OX2]);!$(c-C=O)])]": {"phenyl"},
     "[c;$(c:c-[NH2,OH])]": {"CF3", "CN"},  # the nucleophile would be too weak for a high polymer
     # Substituted pyromellitic dianhydrides are known, and other substituted phthalic rings hardly are.
-    f"[$([c;R1]1c2{_ANHYDRIDE}c2[c;R1][c;R1][c;R1]1)]": set(_OFFERED),
-    f"[$([c;R1]1[c;R1]c2{_ANHYDRIDE}c2[c;R1][c;R1]1)]": set(_OFFERED),
+    f"[$([c;R1]1c2{ANHYDRIDE}c2[c;R1][c;R1][c;R1]1)]": set(_OFFERED),
+    f"[$([c;R1]1[c;R1]c2{ANHYDRIDE}c2[c;R1][c;R1]1)]": set(_OFFERED),
 }
 _CHAIN_CH2 = "[CH2;X4;!R;$(C([#6;!a])[#6;!a]);!$(C(C=O)C=O)]"
 _ACRYLIC_CH = "[CH;$(C(=[CH2])[$(C=O),$(C#N)])]"

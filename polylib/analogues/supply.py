@@ -38,6 +38,10 @@ class Supply:
                 return name
         return None
 
+    def label(self, monomer: str, reaction: str) -> str:
+        """The monomer's name, or its SMILES if it has none."""
+        return self.name(monomer, reaction) or monomer
+
 
 def role_of(monomer: str, reaction: str) -> Role | None:
     roles = roles_of(ALL_REACTIONS[reaction])

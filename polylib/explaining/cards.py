@@ -25,12 +25,9 @@ def declaration_in_words(card: Card) -> dict[str, str]:
 
 
 def _measured_range(condition: Condition) -> str:
-    def written(setting: float | str) -> str:
-        return condition.words(setting).removeprefix(f"{condition.name} ")
-
     if condition.categories:
         measured = ", ".join(condition.categories)
     else:
-        measured = " to ".join(dict.fromkeys(map(written, condition.measured)))
-    default = "" if condition.default is None else f" (default {written(condition.default)})"
+        measured = " to ".join(dict.fromkeys(map(condition.written, condition.measured)))
+    default = "" if condition.default is None else f" (default {condition.written(condition.default)})"
     return f"{condition.name}: {measured}{default}"

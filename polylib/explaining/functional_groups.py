@@ -1,10 +1,11 @@
 """The functional groups of a repeat unit, also where its ends cut one in two, as they do nylon's amide."""
 
 from collections.abc import Iterator
-from functools import cache
 
 from rdkit import Chem
 
+from polylib.libraries.ends import stars_of
+from polylib.libraries.residues import pattern
 from polylib.patterns.groups import GROUPS
 
 # Where two overlap, the earlier one names the atoms.
@@ -24,20 +25,15 @@ def functional_groups(unit: Chem.Mol) -> Iterator[tuple[str, frozenset[int]]]:
     chain, size = _closed_chain(unit), unit.GetNumAtoms()
     own = {atom for (atom,) in chain.GetSubstructMatches(_OWN_ATOM, maxMatches=_EVERY_MATCH)}
     for name in _NAMES:
-        matches = chain.GetSubstructMatches(_pattern(name), maxMatches=_EVERY_MATCH)
+        matches = chain.GetSubstructMatches(pattern(GROUPS[name]), maxMatches=_EVERY_MATCH)
         for atoms in dict.fromkeys(frozenset(atom % size for atom in own & set(match)) for match in matches):
             yield name, atoms
-
-
-@cache
-def _pattern(name: str) -> Chem.Mol:
-    return Chem.MolFromSmarts(GROUPS[name])
 
 
 def _closed_chain(unit: Chem.Mol) -> Chem.Mol:
     """Copies of the unit, joined in a ring. The stars stay, unbonded, so that all are numbered alike."""
     size, chain = unit.GetNumAtoms(), Chem.RWMol()
-    stars = [atom for atom in unit.GetAtoms() if not atom.GetAtomicNum()]
+    stars = stars_of(unit)
     head, tail = (star.GetNeighbors()[0].GetIdx() for star in stars)
     for copy in range(_COPIES):
         chain.InsertMol(unit)

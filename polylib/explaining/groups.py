@@ -13,9 +13,10 @@ from itertools import pairwise
 from rdkit import Chem
 
 from polylib.explaining.functional_groups import functional_groups
+from polylib.libraries.ends import stars_of
 
 _SINGLE = Chem.BondType.SINGLE
-_PLAIN_CARBON = "[CX4;R0;!$(*[F,Cl,Br,I,#1])]"
+_PLAIN_CARBON = Chem.MolFromSmarts("[CX4;R0;!$(*[F,Cl,Br,I,#1])]")
 _LINK = Chem.MolFromSmarts("[!#1]-!@[!#1]")
 _WITHIN_A_GROUP = Chem.MolFromSmarts("*-[D1;$([F,Cl,Br,I]-[R0]),-]")  # as in CF3 and nitro
 _NAMES = {
@@ -45,9 +46,9 @@ class Unit:
 
     def __init__(self, psmiles: str) -> None:
         self._molecule = molecule = Chem.MolFromSmiles(psmiles)
-        self._ends = [atom.GetIdx() for atom in molecule.GetAtoms() if not atom.GetAtomicNum()]
+        self._ends = [star.GetIdx() for star in stars_of(molecule)]
         path = Chem.GetShortestPath(molecule, *self._ends)
-        plain = {atom for (atom,) in _matches(molecule, Chem.MolFromSmarts(_PLAIN_CARBON))}
+        plain = {atom for (atom,) in _matches(molecule, _PLAIN_CARBON)}
         alkyl, whole = plain - set(path), set(map(frozenset, _matches(molecule, _WITHIN_A_GROUP)))
         cuts = {frozenset(pair) for pair in _matches(molecule, _LINK)} - whole
         cuts = {pair for pair in cuts if not pair <= alkyl} | {frozenset(path[:2]), frozenset(path[-2:])}

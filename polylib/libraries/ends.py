@@ -7,6 +7,11 @@ from rdkit import Chem, rdBase
 _END = re.compile(r"\[\d*\*(?::\d+)?\]")
 
 
+def stars_of(mol: Chem.Mol) -> list[Chem.Atom]:
+    """The * atoms, in the order in which they were written."""
+    return [atom for atom in mol.GetAtoms() if not atom.GetAtomicNum()]
+
+
 def both_directions(smiles: str) -> tuple[str, str] | None:
     """The piece read from its first star and from its second; equal if it is symmetric.
 
@@ -16,7 +21,7 @@ def both_directions(smiles: str) -> tuple[str, str] | None:
         mol = Chem.MolFromSmiles(smiles) if smiles.isascii() and len(smiles.split()) == 1 else None
     if mol is None:
         return None
-    stars = [atom for atom in mol.GetAtoms() if atom.GetAtomicNum() == 0]
+    stars = stars_of(mol)
     if len(stars) != 2 or any(
         [bond.GetBondType() for bond in star.GetBonds()] != [Chem.BondType.SINGLE] for star in stars
     ):

@@ -16,7 +16,7 @@ from polylib.libraries.rules import Obstacle, Role, Rule
 
 MAX_MONOMER_LENGTH = 1_000  # characters of SMILES
 INVALID_SMILES = "not a valid SMILES"
-_STEREO = re.compile(r"[@/\\]")
+STEREO_MARKS = re.compile(r"[@/\\]")
 Matches = tuple[tuple[int, ...], ...]
 
 
@@ -87,7 +87,7 @@ class Reactant:
                 for star in (star for unit in units for star in _stars(unit)):
                     star.SetAtomicNum(GRAFT_ELEMENT)
                     star.SetIsotope(0)
-        if _STEREO.search(self.smiles):  # reading it again drops the marks that no longer mean anything
+        if STEREO_MARKS.search(self.smiles):  # reading it again drops the marks that no longer mean anything
             units = [Chem.MolFromSmiles(Chem.MolToSmiles(unit)) for unit in units]
         residues = [_residue(unit, steps[-1].head_to_tail) for unit in units if unit is not None]
         distinct = {min(piece.forwards, piece.backwards): piece for piece in residues if piece}

@@ -12,13 +12,13 @@ import numpy as np
 from polylib.models.records import record
 from polylib.models.sample import REFERENCE, Floats, Sample
 
-_WIDE_SPAN = 100  # the ratio of the 95th to the 5th percentile above which only factors make sense
+WIDE_SPAN = 100  # the ratio of the 95th to the 5th percentile above which only factors make sense
 
 
 def spans_decades(values: Floats) -> bool:
     """Whether the labels are positive and run over several powers of ten, as conductivities do."""
     low, high = np.quantile(values, [0.05, 0.95])
-    return bool(values.min() > 0 and high > _WIDE_SPAN * low)
+    return bool(values.min() > 0 and high > WIDE_SPAN * low)
 
 
 @record

@@ -18,6 +18,8 @@ from polylib.features.sets import feature_set
 from polylib.identity.polymers import Polymers
 from polylib.models.domain import Domain, describe_domain
 from polylib.models.sample import Floats, Rows
+from polylib.models.scaling import WIDE_SPAN
+from polylib.properties.units import ZERO_CELSIUS
 
 Slips = dict[int, str]  # a label's place, and why it is left out
 
@@ -29,7 +31,6 @@ _PLACEHOLDER_GAP = 0.75  # reaches
 _WILD_GAP = 10  # reaches
 _SIGN_GAP = 8  # reaches, across zero
 _WILD_FACTOR = 5  # PVDF's permittivity is up to four times that of ordinary polymers
-_ZERO_CELSIUS = 273.15
 _KELVINS = (100, 1300)  # where the transitions and decompositions of polymers lie
 _TEMPERATURE_GAP = 30  # K
 _MOST_COMPARED = 500  # polymers
@@ -113,7 +114,7 @@ def _not_positive(values: Floats, few: int) -> Slips:
     if not 0 < len(places) <= few or len(others) < _FEWEST_DISTINCT:
         return {}
     low, median, high = np.quantile(others, [0.05, 0.5, 0.95])
-    if high > 100 * low and high > 5 * median:
+    if high > WIDE_SPAN * low and high > 5 * median:
         reason = "is not positive, while the other labels are and span decades"
         return {int(place): f"{values[place]:g} {reason}" for place in places}
     if values.min() == 0 and others.min() > _PLACEHOLDER_GAP * (median - low):
@@ -169,17 +170,17 @@ def _other_temperature_scale(structures: Polymers, values: Floats, few: int) -> 
         apart = next((end for end in _ends(values, few, side) if end.gap > _TEMPERATURE_GAP), None)
         if apart is None:
             continue
-        rest, shift = np.delete(np.arange(len(values)), apart.places), -side * _ZERO_CELSIUS
+        rest, shift = np.delete(np.arange(len(values)), apart.places), -side * ZERO_CELSIUS
         others, converted = values[rest], values[apart.places] + shift
         fits = (others.min() - _TEMPERATURE_GAP < converted) & (converted < others.max() + _TEMPERATURE_GAP)
-        if not fits.any() or not _may_be_kelvins(others + (_ZERO_CELSIUS if side > 0 else 0)):
+        if not fits.any() or not _may_be_kelvins(others + (ZERO_CELSIUS if side > 0 else 0)):
             continue
         suspects = apart.places[fits]
         expected, error, familiar = _expected(structures.take(rest), others, structures.take(suspects))
         as_typed, as_converted = abs(values[suspects] - expected), abs(converted[fits] - expected)
         # A label that is too low to be in kelvins needs less evidence.
         errors_off = np.where((side < 0) & (values[suspects] < _KELVINS[0]), 3, 5)
-        found = familiar & (as_typed > errors_off * error) & (as_converted < _ZERO_CELSIUS / 3)
+        found = familiar & (as_typed > errors_off * error) & (as_converted < ZERO_CELSIUS / 3)
         for place, near in zip(suspects[found], expected[found], strict=True):
             slips[int(place)] = (
                 f"{values[place]:g} looks like {slip}: similar polymers have about {near:.0f}, "

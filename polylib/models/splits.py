@@ -26,37 +26,40 @@ def folds(
     other conditions. `series` holds out all compositions of the same units, and `monomer` all that is made
     from a monomer; these two need the sample's `structures`.
     """
-    from sklearn.model_selection import GroupKFold, KFold
-
     if split not in SPLITS:
         raise PolyscreenError(f"There is no split {split!r}. Choose from {', '.join(SPLITS)}.")
-    tested = sample.places.sources == REFERENCE
     if split in ("series", "monomer"):
         from polylib.models.families import monomers_of, series_of  # it loads the reaction rules
 
         assert structures is not None
         groups = series_of(structures) if split == "series" else monomers_of(structures)
         held_out = [polymers[sample.polymers] for polymers in _by_group(sample, groups, count, seed, split)]
-        return [(np.flatnonzero(~rows), np.flatnonzero(rows & tested)) for rows in held_out]
-    polymers = len(reference_polymers(sample))
+    else:
+        held_out = _partition(sample, count, seed, split)
+    tested = sample.places.sources == REFERENCE
+    return [(np.flatnonzero(~rows), np.flatnonzero(rows & tested)) for rows in held_out]
+
+
+def _partition(sample: Sample, count: int, seed: int, split: str) -> list[Mask]:
+    """For each fold, the rows that it holds out, where every row has one cluster, polymer or point."""
+    from sklearn.model_selection import GroupKFold, KFold
+
+    tested, polymers = sample.places.sources == REFERENCE, len(reference_polymers(sample))
     most = polymers if split == "polymer" else polymers // 2
     if not 2 <= count <= most:
         raise PolyscreenError(f"With {polymers} polymers, --folds must be from 2 to {most}.")
     if split == "cluster":
         clusters = _clusters(sample.periodic, min(_CLUSTERS_PER_FOLD * count, polymers // 2), seed)
-        units = clusters[sample.polymers]
-        if len(np.unique(units[tested])) < count:
+        groups = clusters[sample.polymers]
+        candidates = groups[tested]
+        if len(np.unique(candidates)) < count:
             raise PolyscreenError(f"These polymers form fewer than {count} families. Give fewer --folds.")
-        parts = GroupKFold(count).split(units[tested], groups=units[tested])
-        chosen = [units[tested][test] for _, test in parts]
+        parts = GroupKFold(count).split(candidates, groups=candidates)
     else:
-        units = sample.polymers if split == "polymer" else np.arange(len(sample))
-        candidates = np.unique(units[tested])
-        chosen = [
-            candidates[test] for _, test in KFold(count, shuffle=True, random_state=seed).split(candidates)
-        ]
-    held_out = [np.isin(units, own) for own in chosen]
-    return [(np.flatnonzero(~rows), np.flatnonzero(rows & tested)) for rows in held_out]
+        groups = sample.polymers if split == "polymer" else np.arange(len(sample))
+        candidates = np.unique(groups[tested])
+        parts = KFold(count, shuffle=True, random_state=seed).split(candidates)
+    return [np.isin(groups, candidates[test]) for _, test in parts]
 
 
 def _by_group(sample: Sample, groups: list[frozenset[str]], count: int, seed: int, kind: str) -> list[Mask]:

@@ -15,10 +15,10 @@ def joined(first: str, second: str, *, turned: bool = False) -> str:
 def _from_first_star(smiles: str, turned: bool) -> Fragment:
     from rdkit import Chem
 
-    from polylib.libraries.ends import written_from
+    from polylib.libraries.ends import stars_of, written_from
 
     molecule = Chem.MolFromSmiles(smiles)
-    stars = [atom for atom in molecule.GetAtoms() if not atom.GetAtomicNum()] if molecule else []
+    stars = stars_of(molecule) if molecule else []
     try:
         if len(stars) == 2 and all(star.GetDegree() == 1 for star in stars):
             return fragment(written_from(molecule, *stars[:: -1 if turned else 1]))

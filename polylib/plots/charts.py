@@ -13,7 +13,8 @@ from rdkit import Chem
 from rdkit.Chem.Draw import rdMolDraw2D
 
 from polylib.plots.colours import BLUE, GREEN, GREY, ORANGE, RED, SKY
-from polylib.plots.structures import lay_out, set_house_style
+from polylib.plots.layout import lay_out
+from polylib.plots.structures import set_house_style
 from polylib.plots.style import GUIDE, PANEL_WIDTH, chart, panels
 
 _NAME_WIDTH = 26  # characters in a line beside a bar

@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 from rdkit import Chem
 from rdkit.Chem import rdDepictor
 
+from polylib.libraries.ends import stars_of
+
 BOND_LENGTH = 1.5  # of RDKit's coordinates
 _TOUCHING = 0.85 * BOND_LENGTH
 _BEAM = 32  # layouts
@@ -14,11 +16,17 @@ _BEAM = 32  # layouts
 Places = NDArray[np.complex128]  # x + iy of each atom
 
 
+def lay_out(unit: Chem.Mol) -> None:
+    """Give the unit its 2D coordinates."""
+    places = stretched(unit)
+    unit.GetConformer().SetPositions(np.column_stack([places.real, places.imag, np.zeros(len(places))]))
+
+
 def stretched(unit: Chem.Mol) -> Places:
     """RDKit lets a long chain curl. Each backbone bond is turned over where that takes the ends apart."""
     rdDepictor.Compute2DCoords(unit)
     places = unit.GetConformer().GetPositions()[:, :2] @ np.array([1, 1j])
-    first, last = (atom.GetIdx() for atom in unit.GetAtoms() if not atom.GetAtomicNum())
+    first, last = (star.GetIdx() for star in stars_of(unit))
     path, steps = Chem.GetShortestPath(unit, first, last), Chem.GetDistanceMatrix(unit)
     hinges = [
         (here, there, steps[there] < steps[here])

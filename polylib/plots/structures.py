@@ -8,12 +8,11 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote
 
-import numpy as np
 from rdkit import Chem
 from rdkit.Chem.Draw import rdMolDraw2D
 
 from polylib.identity.compositions import is_composition, read_composition
-from polylib.plots.layout import BOND_LENGTH, stretched
+from polylib.plots.layout import BOND_LENGTH, lay_out
 
 _LONGEST_DRAWN = 400  # characters of one unit; a larger one is slow to lay out
 _BOND, _LEGEND, _GAP = 26, 22, 18  # pixels
@@ -84,11 +83,6 @@ def structure_svg(psmiles: str, highlights: tuple[Highlight, ...] = ()) -> Drawi
     )
 
 
-def lay_out(unit: Chem.Mol) -> None:
-    places = stretched(unit)
-    unit.GetConformer().SetPositions(np.column_stack([places.real, places.imag, np.zeros(len(places))]))
-
-
 def set_house_style(options: rdMolDraw2D.MolDrawOptions) -> None:
     options.dummiesAreAttachments = True
     # RDKit's sulfur, fluorine and chlorine are hard to see on white.
@@ -106,9 +100,8 @@ def _unit_drawn(unit: Chem.Mol, highlights: Sequence[Highlight], annotated: bool
             if bond.GetBeginAtomIdx() in members and bond.GetEndAtomIdx() in members:
                 bonds[bond.GetIdx()] = colour
         min(map(unit.GetAtomWithIdx, members), key=lambda atom: atom.GetDegree()).SetProp("atomNote", note)
-    canvas = rdMolDraw2D.MolDraw2DSVG(
-        -1, -1, -1, -1, not annotated
-    )  # FreeType's outlines are bulky, but exact
+    # Sizes of -1 fit the canvas to the unit. Text as outlines is bulky, so only annotated drawings have it.
+    canvas = rdMolDraw2D.MolDraw2DSVG(-1, -1, -1, -1, not annotated)
     options = canvas.drawOptions()
     set_house_style(options)
     options.clearBackground, options.padding, options.bondLineWidth = False, 0.02, 1.6

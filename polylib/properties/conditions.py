@@ -146,10 +146,15 @@ class Condition:
 
     def words(self, setting: Setting) -> str:
         """A setting for a sentence, as in ``1 kHz``, ``150 °C`` or ``humidity 50 %``."""
+        unit_says_which = self.column in _WRITERS and not isinstance(setting, str)
+        return self.written(setting) if unit_says_which else f"{self.name} {self.written(setting)}"
+
+    def written(self, setting: Setting) -> str:
+        """A setting without the condition's name, as in ``1 kHz``, ``150 °C`` or ``50 %``."""
         if isinstance(setting, str):
-            return f"{self.name} {setting}"
+            return setting
         writer = _WRITERS.get(self.column)
-        return writer(setting) if writer else f"{self.name} {setting:.4g} {self.unit}".rstrip()
+        return writer(setting) if writer else f"{setting:.4g} {self.unit}".rstrip()
 
 
 def column_at(name: str, settings: Sequence[tuple[Condition, Setting]]) -> str:

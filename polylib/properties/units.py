@@ -10,9 +10,9 @@ from polylib.errors import PolyscreenError
 
 Amount = TypeVar("Amount", float, np.ndarray)
 
-_ZERO_CELSIUS = 273.15  # K, by the definition of the SI
+ZERO_CELSIUS = 273.15  # K, by the definition of the SI
 # For each scale, the size of its degree in kelvins, and the temperature of its zero.
-_TEMPERATURES = {"K": (1.0, 0.0), "°C": (1.0, _ZERO_CELSIUS), "°F": (5 / 9, 459.67 * 5 / 9)}
+_TEMPERATURES = {"K": (1.0, 0.0), "°C": (1.0, ZERO_CELSIUS), "°F": (5 / 9, 459.67 * 5 / 9)}
 _TEMPERATURE = re.compile(
     r"(?i)\s*(?:[°º˚o]|deg(?:rees?)?[._]?)?\s*(k(?:elvins?)?|c(?:elsius)?|f(?:ahrenheit)?)\s*"
 )

@@ -12,8 +12,16 @@ from polylib.plots.style import Picture
 from polylib.studies.agreement import PUBLISHED, Check, verdict
 from polylib.studies.fits import Fits
 
-FEWEST_POLYMERS = 30
+_FEWEST_POLYMERS = 30
 TRIAL = "This is a trial run, which cannot say whether the paper reproduces."
+
+
+def check_enough_polymers(count: int, columns: str) -> None:
+    if count < _FEWEST_POLYMERS:
+        raise PolyscreenError(
+            f"A study needs at least {_FEWEST_POLYMERS} polymers, and only {count} have a value of "
+            f"{columns}. For so few, use `polyscreen evaluate`."
+        )
 
 
 @dataclass(frozen=True)

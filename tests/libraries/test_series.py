@@ -10,7 +10,7 @@ from polylib.identity.compositions import units_in
 from polylib.identity.junctions import dyads
 from polylib.identity.polymers import identify
 from polylib.libraries.monomers import Library
-from polylib.libraries.series import Series, copolymer
+from polylib.libraries.series import Series, series_rows
 from polylib.storage.reading.tables import open_table
 
 ADIPIC, STYRENE, MMA, VINYL_ACETATE = "OC(=O)CCCCC(=O)O", "C=Cc1ccccc1", "C=C(C)C(=O)OC", "C=COC(C)=O"
@@ -58,8 +58,8 @@ def test_monomers_that_do_not_copolymerize_give_no_series(monomers):
 
 def test_two_monomers_of_each_role_share_out_by_their_products():
     (family,) = Library([TPA, ADIPIC, HMDA, MDA]).families
-    assert copolymer(family, [(0, 0.2), (1, 0.8)], [(0, 0.5), (1, 0.5)]).endswith("|0.1|0.1|0.4|0.4")
-    assert copolymer(family, [(1, 1)], [(0, 1)]) == family.polymers(1, 0)[0].smiles
+    text_of = {row[6:]: row[0] for row in series_rows(family, [[0, 1], [0, 1]], steps=10, width=4)}
+    assert text_of[0.2, 0.5, 0.8, 0.5].endswith("|0.1|0.1|0.4|0.4")
 
 
 STOCK = [TPA, ADIPIC, GLYCOL, BPA, DFBP, DCDPS, HMDA, MDA, MDI, PMDA, STYRENE, MMA, VINYL_ACETATE]

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from rdkit import Chem
 
 from polylib.plots.axes import Axis
-from polylib.plots.layout import BOND_LENGTH, stretched
-from polylib.plots.structures import lay_out, structure_svg
+from polylib.plots.layout import BOND_LENGTH, lay_out, stretched
+from polylib.plots.structures import structure_svg
 
 LINKS = ["C", "O", "C(=O)N", "c1ccc(cc1)", "c1cccc(c1)", "C(C)(C)", "/C=C\\C", "C[C@H](C)C"]
 

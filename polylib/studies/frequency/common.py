@@ -21,7 +21,7 @@ _FEWEST_MEASURED = 4  # a table with fewer common polymers adds its best-measure
 def held_out(subject: Subject, fits: Fits) -> Findings:
     spectra, units = subject.spectra, _chosen(subject.spectra)
     ids = identify(units.values()).ids.to_pylist()
-    measured = spectra.frame(np.arange(len(spectra.sample)))
+    measured = spectra.frame()
     grid = knots_of(spectra.decades)
     extended = _with_queries(spectra, list(units.values()), grid)
     queries = len(measured) + np.arange(len(units) * len(grid)).reshape(len(units), -1)

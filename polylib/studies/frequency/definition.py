@@ -20,7 +20,7 @@ from polylib.studies.frequency.protocol import Protocol
 from polylib.studies.frequency.ranges import ranges
 from polylib.studies.frequency.space import chemical_space
 from polylib.studies.frequency.subject import Spectra, Subject, reduced
-from polylib.studies.study import FEWEST_POLYMERS, TRIAL, Analysis, Study
+from polylib.studies.study import TRIAL, Analysis, Study, check_enough_polymers
 
 _ANALYSES = (
     Analysis("data", "The measurements", measurements),
@@ -56,11 +56,7 @@ def frequency_study(
 ) -> Study:
     """`source` says in a sentence what the data are. Only the public ones are checked `against_paper`."""
     labelled = reduced(labelled, protocol)
-    if len(labelled.structures) < FEWEST_POLYMERS:
-        raise PolyscreenError(
-            f"A study needs at least {FEWEST_POLYMERS} polymers, and only {len(labelled.structures)} have a "
-            f"value of {target}. For so few, use `polyscreen evaluate`."
-        )
+    check_enough_polymers(len(labelled.structures), target)
     spectra = Spectra(labelled.structures, labelled.sample("hierarchical", spread))
     if np.ptp(spectra.decades) == 0:
         raise PolyscreenError(f"All values of {target} have one frequency. Leave out --frequency-column.")

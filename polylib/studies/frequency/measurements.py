@@ -10,7 +10,7 @@ from polylib.studies.study import Figure, Findings, Table
 
 
 def measurements(subject: Subject, fits: Fits) -> Findings:
-    points = subject.spectra.frame(np.arange(len(subject.spectra.sample)))
+    points = subject.spectra.frame()
     counts = (
         points.assign(log10_hz=np.rint(subject.spectra.decades).astype(int))
         .groupby("log10_hz", as_index=False)

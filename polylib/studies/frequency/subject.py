@@ -54,7 +54,8 @@ class Spectra:
             asdict(self.sample.declared),
         )
 
-    def frame(self, rows: Rows) -> pd.DataFrame:
+    def frame(self, rows: Rows | slice = slice(None)) -> pd.DataFrame:
+        """A table of these measurements, by default of all."""
         structures = self.structures.take(self.sample.polymers[rows])
         return pd.DataFrame(
             {

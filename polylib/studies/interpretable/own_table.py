@@ -11,7 +11,7 @@ from polylib.spread import Spread
 from polylib.studies.interpretable.definition import interpretable_study
 from polylib.studies.interpretable.protocol import Protocol
 from polylib.studies.interpretable.subject import Subject, Target, Units
-from polylib.studies.study import FEWEST_POLYMERS, Study
+from polylib.studies.study import Study, check_enough_polymers
 
 _SUM_TOLERANCE = 0.1  # mean miss of the parts' sum, in standard deviations of the target
 
@@ -51,9 +51,5 @@ def _rows_with_all(columns: Mapping[str, Labelled]) -> list[np.ndarray]:
         {polymer: row for row, polymer in enumerate(of.structures.ids.to_pylist())} for of in columns.values()
     ]
     shared = [polymer for polymer in places[0] if all(polymer in others for others in places)]
-    if len(shared) < FEWEST_POLYMERS:
-        raise PolyscreenError(
-            f"A study needs at least {FEWEST_POLYMERS} polymers, and only {len(shared)} have a value of "
-            f"{' and '.join(columns)}. For so few, use `polyscreen evaluate`."
-        )
+    check_enough_polymers(len(shared), " and ".join(columns))
     return [np.array([rows[polymer] for polymer in shared]) for rows in places]
