@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any, TypeVar
 
 import numpy as np
@@ -92,10 +93,10 @@ def _tune(
         return [grid[0]] * len(training_sets)
     inner = [_inner_folds(sample, rows, _TUNING_FOLDS, options.seed) for rows in training_sets]
     jobs = [(fold, settings) for parts in inner for settings in grid for fold in parts]
-    errors = np.reshape(
-        spread(_squared_error, jobs, (sample, options)), (len(inner), len(grid), _TUNING_FOLDS)
-    )
-    return [grid[best] for best in errors.sum(axis=2).argmin(axis=1)]
+    errors = iter(spread(_squared_error, jobs, (sample, options)))
+    # A training set with very few polymers of the reference source has fewer folds than the others.
+    totals = [[sum(islice(errors, len(parts))) for _ in grid] for parts in inner]
+    return [grid[best] for best in np.argmin(totals, axis=1)]
 
 
 def _inner_folds(sample: Sample, rows: Rows, count: int, seed: int) -> list[Fold]:

@@ -239,3 +239,13 @@ def test_eight_polymers_are_enough_if_each_was_measured_twice():
         labels_of(frame.polymer, frame.y)
     found = predict(fit(labels_of([*frame.polymer] * 2, [*frame.y, *frame.y + 0.05])))
     assert np.mean(np.abs(found.value - NEW.y) < (found.upper - found.lower) / 2) >= 0.85
+
+
+def test_an_estimator_is_tuned_where_a_fold_leaves_two_polymers_of_the_reference_source():
+    frame = synthetic.table(30)
+    sources, declared = ["ours"] * 5 + ["theirs"] * 25, Property(sources=("ours", "theirs"))
+    rows = Measurements(identify(frame.polymer), frame.y.to_numpy(), declared, sources=sources)
+    sample = merge_labels(rows).sample()
+    held_out = cross_validate(sample, ModelOptions(estimator="ridge"), folds(sample, 2, seed=0))
+    assert sorted(len(fold.rows) for fold in held_out) == [2, 3]
+    assert all(np.isfinite(fold.predicted.value).all() for fold in held_out)
