@@ -15,7 +15,7 @@ import numpy as np
 from polylib.api.targets import TrainingRequest, read_labels
 from polylib.models.calibration import predictions
 from polylib.models.ensemble import Ensemble, fit_ensemble
-from polylib.models.errors import ErrorDistribution
+from polylib.models.error_distribution import ErrorDistribution
 from polylib.models.options import ModelOptions
 from polylib.models.sample import Rows, Sample
 from polylib.models.training import train

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from polylib.designing.promise import StockValues
+from polylib.designing.acquisition import StockValues
 from polylib.designing.space import Choices, Space
 from polylib.properties.quantities import numbers
 from polylib.screening.recipe import Recipe

@@ -10,8 +10,8 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
+from polylib.designing.acquisition import Acquisition, StockValues
 from polylib.designing.mixtures import MixtureSurrogate
-from polylib.designing.promise import Promise, StockValues
 from polylib.designing.space import ABSENT, Choices, Floats, Integers, Space, sizes_of
 from polylib.designing.targets import requirements, targets_of
 from polylib.designing.units import UnitSurrogate
@@ -51,7 +51,7 @@ class Search:
         self._targets, self._generator = targets_of(recipe, cards), np.random.default_rng(seed)
         self._units = UnitSurrogate(space, len(self._targets))
         self._mixtures = MixtureSurrogate(space, self._targets, self._units)
-        self._promise = Promise(space, recipe, self._targets, self._mixtures, stock_values)
+        self._acquisition = Acquisition(space, recipe, self._targets, self._mixtures, stock_values)
         # Players that leave the same residue share a code, unless the route matters, as it does for a price.
         codes = np.random.default_rng(0).integers(2**59, size=len(space.family_of))
         self._codes = np.append(codes if recipe.pool_facts else codes[space.residue_of], 0)
@@ -164,13 +164,13 @@ class Search:
         series = sum(space.series.values())
         if self._is_small or (series <= _SCORED_SERIES and space.pairs <= _SCORED_PAIRS):
             choices = self._untried(np.vstack(list(space.all_choices()) if series else [self._pairs()]))
-            return choices[self._order(*self._promise.scores(choices, to_beat))]
+            return choices[self._order(*self._acquisition.scores(choices, to_beat))]
 
         choices = np.vstack([self._pairs(), self._untried(self._population)])
-        scores, main_units = self._promise.scores(choices, to_beat)
+        scores, main_units = self._acquisition.scores(choices, to_beat)
         for _ in range(_GENERATIONS if series else 0):
             offspring = self._untried(self._offspring(choices[self._order(scores, main_units)]), choices)
-            own_scores, own_units = self._promise.scores(offspring, to_beat)
+            own_scores, own_units = self._acquisition.scores(offspring, to_beat)
             choices = np.vstack([choices, offspring])
             scores, main_units = np.append(scores, own_scores), np.append(main_units, own_units)
         choices = choices[self._order(scores, main_units)]

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 import polylib
 from polylib.features.periodic.feature_set import periodic_features
 from polylib.identity.polymers import identify
-from polylib.models.errors import ErrorDistribution
+from polylib.models.error_distribution import ErrorDistribution
 from polylib.models.forecast import Z
 from polylib.screening.gain import diverse_batch, expected_gain, value_to_beat
 from polylib.screening.recipe import Bound, Quantity, Recipe

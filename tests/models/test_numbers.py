@@ -14,7 +14,7 @@ import polylib
 from polylib.api.builtin import builtin_labels
 from polylib.identity.polymers import identify
 from polylib.models.card import Provenance
-from polylib.models.errors import ErrorDistribution, error_quantiles
+from polylib.models.error_distribution import ErrorDistribution, error_quantiles
 from polylib.models.membership import are_members, build_filter
 from polylib.models.metrics import accuracy
 from polylib.models.model import Model, featurize

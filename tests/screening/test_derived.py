@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.stats import norm
 
 from polylib import PolyscreenError
-from polylib.models.errors import ErrorDistribution
+from polylib.models.error_distribution import ErrorDistribution
 from polylib.models.forecast import Z
 from polylib.screening.expressions import Input, evaluate, parse
 from polylib.screening.gain import expected_gain

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polylib import PolyscreenError
-from polylib.models.errors import ErrorDistribution
+from polylib.models.error_distribution import ErrorDistribution
 from polylib.screening.judging import pareto_front, probability
 from polylib.screening.reading import read_recipe
 from polylib.screening.recipe import BUILTIN_RECIPES, Bound, Quantity, Recipe

@@ -59,7 +59,7 @@ def test_a_learning_curves_draws_differ_and_keep_polymers_whole(study):
 
 def test_a_held_out_polymers_own_labels_do_not_move_its_curve(study, labelled, monkeypatch):
     first = labelled.structures.psmiles[0].as_py()
-    monkeypatch.setattr("polylib.studies.frequency.common._chosen", lambda spectra: {"first": first})
+    monkeypatch.setattr("polylib.studies.frequency.held_out._chosen", lambda spectra: {"first": first})
     changed = replace(labelled, values=labelled.values + 50 * (labelled.places.polymers == 0))
     other = frequency_study("other", "y", "", changed, None, QUICK, serial)
     before, after = (tables(one, "held-out")["curves"] for one in (study, other))

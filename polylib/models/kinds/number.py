@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from polylib.errors import PolyscreenError
-from polylib.models.errors import LEVEL, ErrorDistribution, conformal_quantile, error_quantiles
+from polylib.models.error_distribution import LEVEL, ErrorDistribution, conformal_quantile, error_quantiles
 from polylib.models.forecast import Forecast, HeldOut, Z
 from polylib.models.kinds.protocol import Scores
 from polylib.models.metrics import accuracy, mean_or_nan

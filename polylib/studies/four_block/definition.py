@@ -6,8 +6,8 @@ import pandas as pd
 
 from polylib.spread import Spread
 from polylib.studies.four_block.agreement import CHECKS
-from polylib.studies.four_block.checks import cross_check, named_polymers
 from polylib.studies.four_block.data import four_block, published
+from polylib.studies.four_block.outside_checks import cross_check, named_polymers
 from polylib.studies.four_block.screen import screen
 from polylib.studies.interpretable.definition import interpretable_study
 from polylib.studies.interpretable.protocol import Protocol

@@ -11,9 +11,9 @@ from polylib.models.labels import Labelled
 from polylib.spread import Spread
 from polylib.studies.fits import digest_of
 from polylib.studies.frequency.agreement import CHECKS
-from polylib.studies.frequency.common import held_out
 from polylib.studies.frequency.comparison import accuracy
 from polylib.studies.frequency.effects import effects
+from polylib.studies.frequency.held_out import held_out
 from polylib.studies.frequency.learning import learning_curves
 from polylib.studies.frequency.measurements import measurements
 from polylib.studies.frequency.protocol import Protocol

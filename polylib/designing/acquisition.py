@@ -21,7 +21,7 @@ _HOPELESS = -1e9
 _CHOICES_AT_ONCE = 4_096
 
 
-class Promise:
+class Acquisition:
     """Scores choices by a recipe, from what the surrogate says of them."""
 
     def __init__(
