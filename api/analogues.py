@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -12,15 +12,15 @@ import pyarrow as pa
 from polylib.analogues.changes import Scope
 from polylib.analogues.columns import DESCRIPTION, POOL_PREFIX, difference_columns
 from polylib.analogues.pool import Lead, read_leads
-from polylib.api.arguments import Names, StoreLocation, listed, whole_number
-from polylib.api.route import usable_stock
+from polylib.api.arguments import Names, listed, whole_number
+from polylib.api.design_options import DesignOptions
 from polylib.api.screen import Screened, plan_screen, screened
-from polylib.api.stock import StockList, read_stock
+from polylib.api.stock import StockList, read_usable_stock
 from polylib.errors import PolyscreenError
 from polylib.libraries.series import MAX_COMONOMERS, check_series
 from polylib.screening.preparation import own_route_columns
 from polylib.screening.recipe import Recipe, RecipeSource
-from polylib.storage.reading.tables import Source, Table, checked_reactions, open_table
+from polylib.storage.reading.tables import Table, checked_reactions, open_table
 from polylib.storage.store import Store
 from polylib.tasks.engine.handover import spread_on_engine
 from polylib.tasks.engine.start import engine_for
@@ -31,40 +31,28 @@ _log = logging.getLogger(__name__)
 
 MAX_LEADS = 100
 DEFAULT_BUDGET = 5_000
-_ROWS_A_JOB = 1_000
+_ROWS_PER_JOB = 1_000
 
 
 @contextmanager
-def improving(
-    leads: Names,
-    recipe: RecipeSource,
-    monomers: Source | Sequence[str] | None = None,
-    comonomers: int | None = None,
-    budget: int | None = None,
-    seed: int = 0,
-    step: int = 10,
-    reaction: Names = (),
-    column: str | None = None,
-    encoding: str | None = None,
-    *,
-    store: StoreLocation = None,
-    workers: int | None = None,
-    scheduler: str | None = None,
+def screening_analogues(
+    options: DesignOptions, recipe: RecipeSource, store: Store, workers: int | None, scheduler: str | None
 ) -> Iterator[Screened]:
     """What `design` does with `leads`. The engine stays up for what is done with the finished run."""
-    chosen = _read(leads)
-    scope = _scope(len(chosen), comonomers, budget, seed, step, reaction)
-    stock = None if monomers is None else usable_stock(read_stock(monomers, column, encoding))
-    name = POOL_PREFIX + ", ".join(lead.name for lead in chosen)[:60].replace("/", "")
-    plan = plan_screen(recipe, Store(store), [_opened(_example(chosen[0], stock), name)])
+    leads = _read(options.leads)
+    scope = _scope(len(leads), options)
+    monomers = options.monomers
+    stock = None if monomers is None else read_usable_stock(monomers, options.column, options.encoding)
+    name = POOL_PREFIX + ", ".join(lead.name for lead in leads)[:60].replace("/", "")
+    plan = plan_screen(recipe, store, [_opened(_example(leads[0], stock), name)])
     _check_names(plan.recipe)
 
     with engine_for(plan.store, workers, scheduler):
-        job = chosen, _names_in(stock) if stock else None, scope
+        job = leads, stock.names if stock else None, scope
         ((pool, found),) = spread_on_engine("Proposing analogues")(propose, [job])
         if found > len(pool):
             _log.warning(f"--budget admits {len(pool):,} of at least {found:,} analogues, drawn by --seed.")
-        pieces = [(pool.slice(start, _ROWS_A_JOB),) for start in range(0, len(pool), _ROWS_A_JOB)]
+        pieces = [(pool.slice(start, _ROWS_PER_JOB),) for start in range(0, len(pool), _ROWS_PER_JOB)]
         shared = plan.store, plan.recipe, plan.cards
         pool = pa.concat_tables(spread_on_engine("Comparing")(compare_with_leads, pieces, shared))
         if stock:
@@ -72,32 +60,25 @@ def improving(
         yield screened(plan, PoolTables([_opened(pool, name)]))
 
 
-def _read(leads: Names) -> list[Lead]:
+def _read(leads: Names | None) -> list[Lead]:
     texts = listed(leads)
     if not 1 <= len(texts) <= MAX_LEADS or not all(isinstance(text, str) for text in texts):
         raise PolyscreenError(f"Give from 1 to {MAX_LEADS} leads, each as a repeat unit or a polymer's name.")
     return read_leads(texts)
 
 
-def _scope(
-    leads: int, comonomers: int | None, budget: int | None, seed: int, step: int, reaction: Names
-) -> Scope:
+def _scope(leads: int, options: DesignOptions) -> Scope:
     """The leads are predicted too, so they count towards the budget."""
+    budget = DEFAULT_BUDGET if options.budget is None else options.budget
     scope = Scope(
-        most=whole_number("--budget", DEFAULT_BUDGET if budget is None else budget, least=2 * leads) - leads,
-        comonomers=whole_number("--comonomers", 1 if comonomers is None else comonomers),
-        step=whole_number("--step", step),
-        reactions=checked_reactions(reaction),
-        seed=whole_number("--seed", seed),
+        most=whole_number("--budget", budget, least=2 * leads) - leads,
+        comonomers=whole_number("--comonomers", 1 if options.comonomers is None else options.comonomers),
+        step=whole_number("--step", options.step),
+        reactions=checked_reactions(options.reaction),
+        seed=whole_number("--seed", options.seed),
     )
     check_series(max(scope.comonomers, 1), scope.step)
     return scope
-
-
-def _names_in(stock: StockList) -> dict[str, str | None]:
-    named = [column for column in stock.columns.column_names if column.casefold() == "name"]
-    names = stock.columns[named[0]].cast(pa.string()).to_pylist() if named else [None] * len(stock.smiles)
-    return dict(zip(stock.smiles, names, strict=True))
 
 
 def _example(lead: Lead, stock: StockList | None) -> pa.Table:

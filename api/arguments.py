@@ -33,13 +33,19 @@ def listed(values: Any) -> list[Any]:
 
 
 def whole_number(option: str, value: float, least: int = 0) -> int:
-    """1e5 is one, too."""
+    """A float without a fraction, such as 1e5, is accepted too."""
     if (
         not (isinstance(value, Integral) or (isinstance(value, float) and value.is_integer()))
         or value < least
     ):
         raise PolyscreenError(f"{option} is a whole number of at least {least}, and not {value!r}.")
     return int(value)
+
+
+def refuse_unused(needed: str, **options: object) -> None:
+    """Call when the input lacks what these options apply to, so that none is silently ignored."""
+    if given := [name for name, value in options.items() if value]:
+        raise PolyscreenError(f"--{given[0].replace('_', '-')} applies only to {needed}.")
 
 
 def is_table(structures: Structures) -> bool:

@@ -5,15 +5,15 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path, PurePath
 
 import pyarrow as pa
 
-from polylib.api.analogues import improving
+from polylib.api.analogues import screening_analogues
 from polylib.api.arguments import Names, StoreLocation, listed, whole_number
+from polylib.api.design_options import DesignOptions
 from polylib.api.screen import Screened, plan_screen
-from polylib.api.stock import StockList, read_stock
+from polylib.api.stock import StockList, first_reasons, read_stock
 from polylib.catalogue.monomers import all_monomers
 from polylib.designing.space import Space, check_searchable
 from polylib.errors import PolyscreenError
@@ -40,8 +40,8 @@ def design(
     leads: Names | None = None,
     comonomers: int | None = None,
     budget: int | None = None,
-    seed: int = 0,
-    step: int = 10,
+    seed: int = DesignOptions.seed,
+    step: int = DesignOptions.step,
     reaction: Names = (),
     column: str | None = None,
     encoding: str | None = None,
@@ -78,27 +78,24 @@ def design(
     Example:
         >>> polylib.design("stock.xlsx", "hot-capacitor", comonomers=2).nominations
     """
-    options = monomers, comonomers, budget, seed, step, reaction, column, encoding
-    with (
-        designing(design_request(*options), recipe, store, workers, scheduler)
-        if leads is None
-        else improving(leads, recipe, *options, store=store, workers=workers, scheduler=scheduler)
-    ) as designed:
+    options = DesignOptions(monomers, comonomers, budget, seed, step, reaction, column, encoding, leads)
+    with designing(options, recipe, Store(store), workers, scheduler) as designed:
         return designed
 
 
 @contextmanager
 def designing(
-    request: DesignRequest,
-    recipe: RecipeSource,
-    store: StoreLocation,
-    workers: int | None,
-    scheduler: str | None,
+    options: DesignOptions, recipe: RecipeSource, store: Store, workers: int | None, scheduler: str | None
 ) -> Iterator[Screened]:
     """As `design`, but the engine stays up for what is done with the finished run."""
-    plan = plan_screen(recipe, Store(store), [request.example_pool()])
-    with engine_for(plan.store, workers, scheduler):
-        yield Screened(plan.store, on_engine(_design, plan, request))
+    if options.leads is not None:
+        with screening_analogues(options, recipe, store, workers, scheduler) as designed:
+            yield designed
+        return
+    request = design_request(options)
+    plan = plan_screen(recipe, store, [request.example_pool()])
+    with engine_for(store, workers, scheduler):
+        yield Screened(store, on_engine(_design, plan, request))
 
 
 def _design(plan: Plan, request: DesignRequest) -> Run:
@@ -107,26 +104,21 @@ def _design(plan: Plan, request: DesignRequest) -> Run:
     return design_flow(plan, request)
 
 
-def design_request(
-    monomers: Source | Sequence[str] | None,
-    comonomers: int | None = None,
-    budget: int | None = None,
-    seed: int = 0,
-    step: int = 10,
-    reaction: Names = (),
-    column: str | None = None,
-    encoding: str | None = None,
-) -> DesignRequest:
+def design_request(options: DesignOptions) -> DesignRequest:
     """Read the monomers and check the options, before any service starts."""
-    budget = whole_number("--budget", DEFAULT_BUDGET if budget is None else budget, least=1)
-    comonomers, seed = whole_number("--comonomers", comonomers or 0), whole_number("--seed", seed)
-    # A user's own list gives what `enumerate` makes of it, and the catalogue gives its library.
+    budget = whole_number("--budget", DEFAULT_BUDGET if options.budget is None else options.budget, least=1)
+    comonomers = whole_number("--comonomers", options.comonomers or 0)
+    seed, step = whole_number("--seed", options.seed), whole_number("--step", options.step)
+    monomers = options.monomers
+    stock = _catalogue() if monomers is None else read_stock(monomers, options.column, options.encoding)
+    # A user's own list gives what `enumerate` makes of it, and the catalogue gives `screen`'s library.
     is_own = monomers is not None
-    stock = _catalogue() if monomers is None else read_stock(monomers, column, encoding)
-    library = Library(stock.smiles, listed(reaction), tautomers=is_own)
-    if is_own or not library.families:
-        _report_unused(stock, library)
-    space = Space(library, comonomers, whole_number("--step", step), both_chains=is_own)
+    library = Library(stock.smiles, listed(options.reaction), tautomers=is_own)
+    stock.check_makes_polymers(library)
+    if is_own and (unused := stock.unused_in(library)):
+        reasons = first_reasons(unused, 5)
+        _log.info(f"Unused monomers: {len(unused):,}. `polyscreen enumerate` gives every reason.{reasons}")
+    space = Space(library, comonomers, step, both_chains=is_own)
     if min(budget, space.size) > MAX_ROWS:
         raise PolyscreenError(f"--budget is at most {MAX_ROWS:,} for a space as large as this one.")
     if budget < space.size:
@@ -138,14 +130,4 @@ def design_request(
 
 def _catalogue() -> StockList:
     names = {monomer.smiles: monomer.name for monomer in all_monomers()}
-    return StockList(list(names), list(names.values()), pa.table({"name": list(names.values())}), {})
-
-
-def _report_unused(stock: StockList, library: Library) -> None:
-    entries = dict(zip(stock.smiles, stock.entries, strict=True))
-    unused = stock.rejected | {entries[smiles]: reason for smiles, reason in library.unused.items()}
-    reasons = "".join(f"\n  {text[:80]}: {why}" for text, why in islice(unused.items(), 5))
-    if not library.families:
-        raise PolyscreenError(f"These monomers make no linear polymer by the chosen reactions.{reasons}")
-    if unused:
-        _log.info(f"Unused monomers: {len(unused):,}. `polyscreen enumerate` gives every reason.{reasons}")
+    return StockList(names, pa.table({"name": list(names.values())}), {})

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from polylib.api.arguments import listed
-from polylib.errors import PolyscreenError
+from polylib.api.arguments import listed, whole_number
 from polylib.libraries.blocks import BLOCKS
 from polylib.libraries.chains import chains
 from polylib.storage.reading.tables import Source
@@ -18,7 +17,7 @@ from polylib.storage.reading.tables import Source
 if TYPE_CHECKING:
     import pandas
 
-_LOGGER = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 _BATCH_ROWS = 1 << 15
 
 
@@ -88,8 +87,8 @@ def monomer_batches(
     reactions: Iterable[str],
     column: str | None,
     encoding: str | None,
-    comonomers: int = 0,
-    step: int = 10,
+    comonomers: int,
+    step: int,
 ) -> tuple[Iterator[pa.Table], dict[str, str]]:
     """``enumerate_monomers`` as a stream, and the unused monomers with their reasons."""
     from polylib.api.stock import read_stock
@@ -98,21 +97,16 @@ def monomer_batches(
 
     stock = read_stock(monomers, column, encoding)
     library = Library(stock.smiles, listed(reactions))
-    entries = dict(zip(stock.smiles, stock.entries, strict=True))
-    unused = stock.rejected | {entries[smiles]: reason for smiles, reason in library.unused.items()}
-    if not library.families:
-        reasons = "".join(f"\n  {text[:80]}: {why}" for text, why in islice(unused.items(), 10))
-        raise PolyscreenError(f"These monomers make no linear polymer by the chosen reactions.{reasons}")
-
+    stock.check_makes_polymers(library)
     if comonomers:
-        series = Series(library, comonomers, step)
-        _LOGGER.info("Random copolymers to make, beside the homopolymers: %s", f"{series.copolymers:,}")
+        series = Series(library, whole_number("--comonomers", comonomers), whole_number("--step", step))
+        _log.info(f"Random copolymers to make, beside the homopolymers: {series.copolymers:,}")
         monomer_columns = series.monomer_columns
         batches = _batches(iter(series), ["smiles", "reaction", *monomer_columns], series.fraction_columns)
     else:
         monomer_columns = ["monomer_1", "monomer_2"]
         batches = _batches(iter(library), Candidate._fields)
-    return (stock.with_columns(batch, monomer_columns) for batch in batches), unused
+    return (stock.with_columns(batch, monomer_columns) for batch in batches), stock.unused_in(library)
 
 
 def _batches(

@@ -72,7 +72,7 @@ class Profile:
 
     def routes(self) -> list[dict[str, Any]]:
         """As the rows of `route`."""
-        return pa.concat_tables(route_batches([self.psmiles], None, None, None, None)).to_pylist()
+        return pa.concat_tables(route_batches([self.psmiles])).to_pylist()
 
 
 def look_up(structure: str, *, at: At | None = None, store: StoreLocation = None) -> Profile:

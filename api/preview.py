@@ -25,8 +25,8 @@ _MOST_ROWS = 10_000  # they take well under a second
 class Preview:
     columns: list[str]
     structure_columns: list[str]
-    rows: int  # that were looked at
-    is_whole: bool  # whether those are all
+    rows: int  # how many were looked at
+    is_whole: bool  # whether the file has no more rows than that
     distinct: int  # polymers, or monomers that react
     accepted: pa.Table  # the structure as it was read, and the table's own cells
     rejected: pa.Table  # with a reason for each
@@ -62,10 +62,9 @@ def preview_monomers(source: str, column: str | None, encoding: str | None, reac
     """Of a whole stock list. A monomer that none of the reactions can use counts as rejected."""
     table = open_table(source, column, kind="monomer", encoding=encoding)
     stock = read_stock(source, column, encoding)
-    unused = Library(stock.smiles, listed(reaction)).unused
-    entries = dict(zip(stock.smiles, stock.entries, strict=True))
-    reasons = stock.rejected | {entries[smiles]: reason for smiles, reason in unused.items()}
-    used = [place for place, smiles in enumerate(stock.smiles) if smiles not in unused]
+    library = Library(stock.smiles, listed(reaction))
+    reasons = stock.unused_in(library)
+    used = [place for place, smiles in enumerate(stock.smiles) if smiles not in library.unused]
     columns = [pa.array(stock.smiles, pa.string()), *stock.columns.columns]
     accepted = pa.table(columns, ["read as", *stock.columns.column_names]).take(pa.array(used, pa.int64()))
     return Preview(
@@ -80,7 +79,7 @@ def preview_monomers(source: str, column: str | None, encoding: str | None, reac
 
 
 def sheets_of(path: str) -> list[str]:
-    """None, unless it is a workbook that can be read."""
+    """The names of a workbook's sheets. Any other file, or one that cannot be read, has none."""
     with suppress(PolyscreenError):
         file = find_file(path)
         if file.head(4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import logging
 import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from polylib.api.arguments import Names, Structures
+from polylib.api.arguments import Names, Structures, is_table, refuse_unused
 from polylib.api.inputs import input_batches, input_column, with_own_columns
-from polylib.api.stock import StockList, read_stock
-from polylib.errors import PolyscreenError
-from polylib.identity.compositions import units_in
+from polylib.api.stock import StockList, read_usable_stock
+from polylib.identity.compositions import is_composition, units_in
 from polylib.identity.polymers import identify
 from polylib.routes.finding import MAX_UNIT_LENGTH, Route, has_route, routes_of
 from polylib.routes.stock import Stock
@@ -22,7 +20,6 @@ from polylib.storage.reading.tables import Source
 if TYPE_CHECKING:
     import pandas
 
-_LOGGER = logging.getLogger(__name__)
 _BATCH = 256  # polymers; a few seconds of work, so that a long file shows its first rows soon
 _STEREO_MARKS = re.compile(r"[/\\@]")
 _SCHEMA = pa.schema(
@@ -73,64 +70,64 @@ def route(
 
 def route_batches(
     structures: Structures,
-    monomers: Source | Sequence[str] | None,
-    column: str | None,
-    monomer_column: str | None,
-    encoding: str | None,
+    monomers: Source | Sequence[str] | None = None,
+    column: str | None = None,
+    monomer_column: str | None = None,
+    encoding: str | None = None,
     reaction: Names = (),
 ) -> Iterator[pa.Table]:
-    listed = None if monomers is None else usable_stock(read_stock(monomers, monomer_column, encoding))
-    stock = Stock(listed.smiles) if listed else None
+    """As `route`, a batch at a time."""
+    if not is_table(structures):
+        refuse_unused(
+            "a table of structures or monomers, given as the input", column=column, reaction=reaction
+        )
+    if monomers is None:
+        refuse_unused("a table given as --monomers", monomer_column=monomer_column)
+    stock_list = None if monomers is None else read_usable_stock(monomers, monomer_column, encoding)
+    stock = Stock(stock_list.smiles) if stock_list else None
     for inputs in input_batches(structures, column, encoding, reaction):
         for start in range(0, max(len(inputs.texts), 1), _BATCH):
-            routes, owners = _routes_and_owners(inputs.texts[start : start + _BATCH], stock, listed)
+            routes, owners = _routes_and_owners(inputs.texts[start : start + _BATCH], stock, stock_list)
             yield with_own_columns(routes, None if inputs.own is None else inputs.own[start:].take(owners))
 
 
 def _routes_and_owners(
-    texts: list[str | None], stock: Stock | None, listed: StockList | None
+    texts: list[str | None], stock: Stock | None, stock_list: StockList | None
 ) -> tuple[pa.Table, pa.Array]:
     """The routes, and the place of each one's text."""
     polymers = identify(texts).table.select(["polymer_id", "psmiles", "reason"])
     rows, owners = [], []
     for place, polymer in enumerate(polymers.add_column(0, "input", input_column(texts)).to_pylist()):
-        for row in _rows(polymer["psmiles"], polymer["reason"], stock, listed):
+        for row in _rows(polymer["psmiles"], polymer["reason"], stock, stock_list):
             rows.append(polymer | row)
             owners.append(place)
     return pa.Table.from_pylist(rows, _SCHEMA), pa.array(owners, pa.int64())
 
 
-def usable_stock(listed: StockList) -> StockList:
-    unread = [f"{text[:80]}: {why}" for text, why in listed.rejected.items() if "same monomer" not in why]
-    if not listed.smiles:
-        raise PolyscreenError("\n  ".join(["The stock holds no monomer.", *unread[:10]]))
-    if unread:
-        _LOGGER.warning("%d of the stock's entries could not be read, such as %s", len(unread), unread[0])
-    return listed
-
-
 def _rows(
-    psmiles: str | None, rejection: str | None, stock: Stock | None, listed: StockList | None
+    psmiles: str | None, rejection: str | None, stock: Stock | None, stock_list: StockList | None
 ) -> list[dict[str, object]]:
     routes = routes_of(psmiles, stock) if psmiles else []
     if routes:
-        return [_row(found, listed) for found in routes]
-    return [{"reason": _why_none(psmiles) if psmiles else rejection, "in_stock": False if listed else None}]
+        return [_row(found, stock_list) for found in routes]
+    return [
+        {"reason": _why_none(psmiles) if psmiles else rejection, "in_stock": False if stock_list else None}
+    ]
 
 
-def _row(found: Route, listed: StockList | None) -> dict[str, object]:
+def _row(found: Route, stock_list: StockList | None) -> dict[str, object]:
     row: dict[str, object] = {
         "reaction": found.reaction,
         "in_catalogue": found.in_catalogue,
-        "in_stock": found.in_stock if listed else None,
+        "in_stock": found.in_stock if stock_list else None,
     }
     further = []
     for number, (monomer, name, entry) in enumerate(
         zip(found.monomers, found.names, found.stock, strict=True), 1
     ):
-        if listed and entry:
-            name = name or (listed.name_of(entry) if entry == monomer else None)
-            entry = listed.entries[listed.smiles.index(entry)]
+        if stock_list and entry:
+            name = name or (stock_list.names[entry] if entry == monomer else None)
+            entry = stock_list.entries[entry]
         if number > 2:
             further.append(name or monomer)
         else:
@@ -143,10 +140,10 @@ def _row(found: Route, listed: StockList | None) -> dict[str, object]:
 
 
 def _why_none(psmiles: str) -> str:
-    if "|" not in psmiles and len(psmiles) > MAX_UNIT_LENGTH:
+    if not is_composition(psmiles) and len(psmiles) > MAX_UNIT_LENGTH:
         return f"the unit is longer than the limit of {MAX_UNIT_LENGTH:,} characters for routes"
     if _STEREO_MARKS.search(psmiles) and has_route(unmarked := _STEREO_MARKS.sub("", psmiles)):
         return f"the reactions do not set tacticity or double-bond geometry: {unmarked} has a route"
-    if "|" in psmiles and all(map(has_route, units_in(psmiles))):
+    if is_composition(psmiles) and all(map(has_route, units_in(psmiles))):
         return "each unit has a route, but their reactions cannot run together in one chain"
     return "none of the reactions makes it from monomers that can be isolated"

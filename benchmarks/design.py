@@ -19,6 +19,7 @@ from harness import POLYSCREEN, measure
 
 import polylib
 from polylib.api.design import design_request
+from polylib.api.design_options import DesignOptions
 from polylib.api.screen import plan_screen
 from polylib.catalogue.monomers import all_monomers
 from polylib.designing.search import Search
@@ -159,7 +160,7 @@ def references(name, cache, recipes):
     if "lab_tg" not in current_cards(store):
         polylib.train(TUTORIAL / "measurements.csv", "Tg (°C)", "lab_tg", store=store, workers=1)
     plans = {own: plan_screen(recipe, store, []) for own, recipe in (DEVELOPMENT | REPORTED).items()}
-    space = design_request(**options_of(name)[0]).space
+    space = design_request(DesignOptions(**options_of(name)[0])).space
     layout = cached(cache / f"{name}-layout", lambda: lay_out(space))
     described = cached(cache / f"{name}-chains", lambda: describe_chains(layout, plans.values()))
     for own in recipes:

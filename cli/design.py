@@ -1,6 +1,7 @@
 """polyscreen design"""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -56,22 +57,15 @@ from polylib.cli.options import (
 @output_option
 @format_option
 def command(
-    monomers: str | None,
-    leads: tuple[str, ...],
     recipe: str,
-    comonomers: int | None,
-    budget: int | None,
-    seed: int,
-    step: int,
-    reaction: tuple[str, ...],
     top: int | None,
-    column: str | None,
-    encoding: str | None,
     workers: int | None,
     scheduler: str | None,
     store: str | None,
     output: Path | None,
     format: str,
+    leads: tuple[str, ...],
+    **arguments: Any,
 ) -> None:
     """Search the polymers that some monomers make, without predicting them all.
 
@@ -80,20 +74,16 @@ def command(
     polyscreen design --monomers stock.xlsx --recipe film.toml --comonomers 2 --budget 100000
     polyscreen design --from Kapton --recipe hot-capacitor
     """
-    from polylib.api.analogues import improving
-    from polylib.api.design import design_request, designing
+    from polylib.api.design import designing
+    from polylib.api.design_options import DesignOptions
     from polylib.cli.output import destination
     from polylib.cli.screen import print_run
     from polylib.cli.shortlist import wrapped
     from polylib.storage.store import Store
 
-    deliver = destination(output, format, [monomers] if monomers else [], Store(store))
-    options = monomers, comonomers, budget, seed, step, reaction, column, encoding
-    with (
-        improving(leads, recipe, *options, store=store, workers=workers, scheduler=scheduler)
-        if leads
-        else designing(design_request(*options), recipe, store, workers, scheduler)
-    ) as result:
+    options = DesignOptions(leads=leads or None, **arguments)
+    deliver = destination(output, format, [arguments["monomers"]], Store(store))
+    with designing(options, recipe, Store(store), workers, scheduler) as result:
         print_run(result, top, format, output, deliver, store)
         if search := result.run.search:
             click.echo(

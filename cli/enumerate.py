@@ -69,7 +69,7 @@ def command(
         raise click.UsageError("--column, --encoding, --reaction and --comonomers need --monomers FILE.")
     if step is not None and not comonomers:
         raise click.UsageError("--step needs --comonomers N.")
-    deliver = destination(output, format, [monomers] if monomers else [])
+    deliver = destination(output, format, [monomers])
     if monomers:
         batches, unused = monomer_batches(
             monomers, reactions, column, encoding, comonomers or 0, 10 if step is None else step

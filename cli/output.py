@@ -29,12 +29,12 @@ def emit(data: pa.Table | Iterable[pa.Table | pa.RecordBatch], format: str) -> N
 
 
 def destination(
-    output: Path | None, format: str, inputs: Iterable[str] = (), store: Store | None = None
+    output: Path | None, format: str, inputs: Iterable[str | None] = (), store: Store | None = None
 ) -> Callable[[Iterable[pa.Table]], None]:
     """Where a command's batches go: to a file, which is checked at once, or else to standard output."""
     if output is None:
         return lambda batches: emit(batches, format)
-    check_output(output, TABLE_SUFFIXES, inputs, store)
+    check_output(output, TABLE_SUFFIXES, filter(None, inputs), store)
     return lambda batches: click.echo(f"Wrote {write_batches(batches, output):,} rows to {output}", err=True)
 
 

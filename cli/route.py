@@ -44,9 +44,7 @@ def command(
         raise click.UsageError("Give either structures or --input FILE.")
     if file == monomers == "-":
         raise click.UsageError("Only one of --input and --monomers can be standard input.")
-    if monomer_column and not monomers:
-        raise click.UsageError("--monomer-column needs --monomers FILE.")
-    deliver = destination(output, format, [name for name in (file, monomers) if name])
+    deliver = destination(output, format, [file, monomers])
     source = list(structures) if not file else file if file == "-" else Path(file)
     batches = route_batches(source, monomers, column, monomer_column, encoding, reaction)
     if file:

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import polylib
 from polylib.api.design import design_request
+from polylib.api.design_options import DesignOptions
 from polylib.designing.variety import varied
 from polylib.errors import PolyscreenError
 from polylib.libraries.reactions import ALL_REACTIONS
@@ -32,7 +33,7 @@ def written(space, batches):
 )
 def test_the_space_is_what_enumerate_writes(monomers, options):
     comonomers, step = options
-    space = design_request(monomers, comonomers, step=step, reaction=list(ALL_REACTIONS)).space
+    space = design_request(DesignOptions(monomers, comonomers, step=step, reaction=list(ALL_REACTIONS))).space
     expected = polylib.enumerate_monomers(monomers, ALL_REACTIONS, comonomers=comonomers, step=step)
     choices = np.vstack(list(space.all_choices()))
     pd.testing.assert_frame_equal(written(space, [choices]), expected)
@@ -40,7 +41,7 @@ def test_the_space_is_what_enumerate_writes(monomers, options):
 
 
 def test_changes_reach_the_whole_space_and_never_leave_it():
-    space, generator = design_request(MONOMERS, 2, step=25).space, np.random.default_rng(0)
+    space, generator = design_request(DesignOptions(MONOMERS, 2, step=25)).space, np.random.default_rng(0)
     reached = space.pairs_at(np.arange(space.pairs))
     for _ in range(4):
         reached = np.unique(
@@ -50,7 +51,7 @@ def test_changes_reach_the_whole_space_and_never_leave_it():
 
 
 def test_a_space_beyond_the_limit_of_enumerate_is_counted():
-    assert design_request(STOCK, 4, step=1).space.size > 10**9
+    assert design_request(DesignOptions(STOCK, 4, step=1)).space.size > 10**9
 
 
 @pytest.mark.parametrize(
@@ -60,6 +61,8 @@ def test_a_space_beyond_the_limit_of_enumerate_is_counted():
         ({"budget": 2.5}, "budget.* whole number"),
         ({"seed": -1}, "seed.* at least 0"),
         ({"comonomers": 5}, "from 0 to 4"),
+        ({"step": 25}, "only to copolymers"),
+        ({"monomers": None, "column": "smiles"}, "only to a table"),
         ({"comonomers": 1, "step": 30}, "divides 100"),
         ({"comonomers": 4, "step": 1, "budget": 10**8}, "at most 20,000,000"),
         ({"reaction": "romp"}, "no linear polymer"),
@@ -68,7 +71,7 @@ def test_a_space_beyond_the_limit_of_enumerate_is_counted():
 )
 def test_mistakes_are_refused_before_anything_is_stored(store, options, message):
     with pytest.raises(PolyscreenError, match=message):
-        polylib.design(STOCK, **options)
+        polylib.design(**{"monomers": STOCK} | options)
     assert not store.exists()
 
 

@@ -166,5 +166,7 @@ def test_the_command_reports_the_form_in_stock(cli, tmp_path):
 
 
 def test_the_commands_mistakes_name_the_fix(cli):
+    for option in ("--column", "--reaction", "--monomer-column"):
+        assert f"{option} applies only to a table" in cli("route", "PET", option, "polyester", code=1).stderr
     assert "either structures or --input" in cli("route", code=2).stderr
     assert "'CCO'" in cli("route", "CCO", code=1).stderr
