@@ -26,7 +26,7 @@ from polylib.models.domain import Domain, describe_domain
 from polylib.properties.conditions import Point, Setting
 from polylib.storage.schemas import condition_columns
 from polylib.storage.store import Store
-from polylib.storage.writing.outputs import check_output, replacing
+from polylib.storage.writing.outputs import checked_output, replacing
 
 MAX_ATOMS = 250
 _NEIGHBOURS = 5
@@ -52,8 +52,7 @@ class Explanation:
         return explanation_page(**vars(self))
 
     def save(self, output: str | Path) -> None:
-        check_output(Path(output), [".html"])
-        with replacing(Path(output)) as partial:
+        with replacing(checked_output(output, [".html"])) as partial:
             partial.write_text(self.page(), "utf-8")
 
     def _repr_html_(self) -> str:

@@ -30,7 +30,7 @@ from polylib.storage.sql.shortlists import with_inputs, with_routes
 from polylib.storage.sql.summaries import funnel_query, inputs_query
 from polylib.storage.sql.views import view_definitions
 from polylib.storage.writing.exports import TABLE_SUFFIXES, write_batches
-from polylib.storage.writing.outputs import check_output, replacing
+from polylib.storage.writing.outputs import checked_output, replacing
 
 _EXPORTED_ROUTES = 100  # a search takes milliseconds for each polymer
 _BATCH = 65_536
@@ -111,20 +111,19 @@ class View:
 
     def save_recipe(self, output: str | Path) -> None:
         """Write a TOML file for ``screen --recipe``."""
-        check_output(Path(output), [".toml"], store=self._columns.store)
-        with replacing(Path(output)) as partial_file:
+        with replacing(checked_output(output, [".toml"], store=self._columns.store)) as partial_file:
             partial_file.write_text(self.toml, "utf-8")
 
     def export(self, output: str | Path) -> int:
         """Write and count the nominations, with the pool's own columns, and routes for the best 100."""
         store, run = self._columns.store, self._run
-        check_output(Path(output), TABLE_SUFFIXES, store=store)
+        path = checked_output(output, TABLE_SUFFIXES, store=store)
         nominations, inputs = self._all_nominations(), self._inputs_view()
         select = f"WITH inputs AS ({inputs}) FROM ({with_inputs(store, run, 'FROM nominations')})"
         with asking(store) as ask:
             table = ask(select, nominations=nominations, candidates=nominations)
         batches = (table.slice(start, _BATCH) for start in range(0, max(len(table), 1), _BATCH))
-        return write_batches(with_routes(batches, _EXPORTED_ROUTES), Path(output))
+        return write_batches(with_routes(batches, _EXPORTED_ROUTES), path)
 
     @cached_property
     def _nominated(self) -> np.ndarray:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable, Sequence
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from polylib.models.card import Card
@@ -47,11 +46,7 @@ def keep_model(store: Store, model: Model, labelled: Labelled, data: object, *, 
     """Save a model with its labels, and note the file that they came from, if `data` names one."""
     store.create()
     save_labels(store, model.card, labelled)
-    if isinstance(data, str | Path):
-        for spelling in (str(data), str(data).rpartition("#")[0]):  # a sheet or member may follow a #
-            if (path := Path(spelling).expanduser()).is_file():
-                record_source(store, model.card, path)
-                break
+    record_source(store, model.card, data)
     save_model(store, model, current=current)
 
 

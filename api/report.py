@@ -1,19 +1,17 @@
 """A run as one page."""
 
-import json
 from pathlib import Path
 
 from polylib.api.arguments import StoreLocation
-from polylib.models.card import Card
 from polylib.plots.naming import Names
 from polylib.plots.report import report_page
 from polylib.storage.catalog import Catalog
 from polylib.storage.runs import find_run
 from polylib.storage.sql.diagnosis import diagnose
 from polylib.storage.sql.queries import query
-from polylib.storage.sql.summaries import cards_query, inputs_query, summary_queries
+from polylib.storage.sql.summaries import inputs_query, summary_queries
 from polylib.storage.store import Store
-from polylib.storage.writing.outputs import check_output, replacing
+from polylib.storage.writing.outputs import checked_output, replacing
 
 
 def report(output: str | Path | None = None, *, run: str | None = None, store: StoreLocation = None) -> Path:
@@ -32,10 +30,8 @@ def report(output: str | Path | None = None, *, run: str | None = None, store: S
     """
     store = Store(store)
     shown = find_run(store, Catalog.load(store), run)
-    path = Path(output or f"report-{shown.run_id}.html")
-    check_output(path, [".html"], store=store)
-    texts = query(store, cards_query(shown), shown.run_id)["card"].to_pylist()
-    cards = {card.name: card for card in (Card.from_dict(json.loads(text)) for text in texts)}
+    path = checked_output(output or f"report-{shown.run_id}.html", [".html"], store=store)
+    cards = shown.cards(store)
     names, queries = Names(shown.recipe, cards), summary_queries(shown, cards)
     tables = {table: query(store, sql, shown.run_id) for table, sql in queries.items() if table != "models"}
     listed = [

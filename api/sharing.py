@@ -18,7 +18,7 @@ from polylib.models.card import Card
 from polylib.models.model import Model, featurize
 from polylib.storage.models import current_cards, find_card, load_model, save_model
 from polylib.storage.store import Store
-from polylib.storage.writing.outputs import check_output, replacing
+from polylib.storage.writing.outputs import checked_output, replacing
 
 if TYPE_CHECKING:
     import pandas
@@ -54,8 +54,8 @@ def export_model(
     Example:
         >>> polylib.export_model("lab_tg", "lab_tg.npz")
     """
-    store, path = Store(store), Path(file).expanduser()
-    check_output(path, [path.suffix.lower()], store=store)
+    store = Store(store)
+    path = checked_output(file, [Path(file).suffix.lower()], store=store)
     model = _shareable(store, find_card(current_cards(store), name), workers, scheduler)
     with replacing(path) as partial:
         partial.write_bytes(model.to_bytes())

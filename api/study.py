@@ -118,7 +118,7 @@ def study(
     store = Store(store)
     store.create()
     for source in (data if target else None, pool):
-        if isinstance(source, str | Path) and is_table(source):
+        if source is not None and is_table(source):
             record_study_source(store, name, source)
     with engine(workers, scheduler):
         from polylib.flows.study import study_flow

@@ -43,7 +43,10 @@ def command(
 
     from polylib.api.explain import explain
     from polylib.cli.output import emit
+    from polylib.storage.store import Store
+    from polylib.storage.writing.outputs import checked_output
 
+    output = output and checked_output(output, [".html"], store=Store(store))
     why = explain(structure, properties, frequency, at=at, store=store)
     output = output or Path(f"explanation-{why.predictions['polymer_id'][0]}.html")
     why.save(output)

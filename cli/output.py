@@ -14,7 +14,7 @@ import pyarrow as pa
 from polylib.storage.store import Store
 from polylib.storage.writing.cells import is_number, json_objects
 from polylib.storage.writing.exports import TABLE_SUFFIXES, csv_text, write_batches
-from polylib.storage.writing.outputs import check_output
+from polylib.storage.writing.outputs import checked_output
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # users' text must not steer the terminal
 _WIDEST = 64  # a longer cell pushes its own row to the right, and not every row
@@ -34,8 +34,8 @@ def destination(
     """Where a command's batches go: to a file, which is checked at once, or else to standard output."""
     if output is None:
         return lambda batches: emit(batches, format)
-    check_output(output, TABLE_SUFFIXES, filter(None, inputs), store)
-    return lambda batches: click.echo(f"Wrote {write_batches(batches, output):,} rows to {output}", err=True)
+    path = checked_output(output, TABLE_SUFFIXES, filter(None, inputs), store)
+    return lambda batches: click.echo(f"Wrote {write_batches(batches, path):,} rows to {path}", err=True)
 
 
 def aligned(batches: Iterable[pa.Table]) -> Iterator[str]:

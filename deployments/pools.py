@@ -9,6 +9,7 @@ from pathlib import Path
 import psutil
 
 from polylib.errors import PolyscreenError
+from polylib.storage.paths import file_of
 from polylib.storage.reading.tables import Table, open_table
 
 QUIET = 5.0  # seconds for which a file must not have changed
@@ -68,12 +69,12 @@ def being_written(names: Sequence[str]) -> list[str]:
     return [
         name
         for name, state in zip(names, before, strict=True)
-        if name.endswith(_UNFINISHED) or _state(name) != state or os.path.realpath(_file(name)) in held
+        if name.endswith(_UNFINISHED) or _state(name) != state or os.path.realpath(file_of(name)) in held
     ]
 
 
 def _expand(pattern: str, apart: Collection[Path]) -> list[str]:
-    if _file(pattern).is_file():
+    if file_of(pattern).is_file():
         return [pattern]
     matches = [pattern] if Path(pattern).exists() else glob.glob(pattern, recursive=True)  # noqa: PTH207
     paths = [
@@ -88,14 +89,9 @@ def _expand(pattern: str, apart: Collection[Path]) -> list[str]:
     )
 
 
-def _file(name: str) -> Path:
-    """Without the sheet or member that may follow a #."""
-    return Path(name if Path(name).exists() else name.rpartition("#")[0] or name)
-
-
 def _state(name: str) -> tuple[float, int] | None:
     try:
-        status = _file(name).stat()
+        status = file_of(name).stat()
     except OSError:
         return None
     return status.st_mtime, status.st_size

@@ -7,23 +7,22 @@ from pathlib import Path, PurePosixPath
 
 from polylib.models.card import Card
 from polylib.storage.models import stored_cards
+from polylib.storage.paths import file_of
 from polylib.storage.runs import stored_runs
 from polylib.storage.store import Store, digest
 
 
-def record_source(store: Store, card: Card, path: Path | None) -> None:
-    """Note the file that a model was trained on. The note stays in the store, since cards are shared."""
-    if path:
+def record_source(store: Store, card: Card, source: object) -> None:
+    """Note any file that a model was trained on. The note stays in the store, since cards are shared."""
+    if path := _existing_file(source):
         store.write_json(_note(card), sorted({*_noted_paths(store, card), str(path.resolve())}))
 
 
-def record_study_source(store: Store, study: str, source: str | Path) -> None:
-    """Note a file that a study reads. Each has a note of its own, so that writers need no lock."""
-    for spelling in (str(source), str(source).rpartition("#")[0]):  # a sheet or member may follow a #
-        if (path := Path(spelling).expanduser()).is_file():
-            note = [path.name, str(path.resolve()), _sha256(path)]
-            store.write_json(f"studies/{study}/sources/{digest(*note)}.json", note)
-            return
+def record_study_source(store: Store, study: str, source: object) -> None:
+    """Note any file that a study reads. Each has a note of its own, so that writers need no lock."""
+    if path := _existing_file(source):
+        note = [path.name, str(path.resolve()), _sha256(path)]
+        store.write_json(f"studies/{study}/sources/{digest(*note)}.json", note)
 
 
 def is_source(store: Store, path: Path) -> bool:
@@ -34,6 +33,11 @@ def is_source(store: Store, path: Path) -> bool:
     if any(_is_same_file(path, name, location) for name, location, _ in sources):
         return True
     return _sha256(path) in {sha256 for _, _, sha256 in sources}
+
+
+def _existing_file(source: object) -> Path | None:
+    """None for a DataFrame or a pipe."""
+    return path if isinstance(source, str | Path) and (path := file_of(source)).is_file() else None
 
 
 def _sha256(path: Path) -> str:

@@ -6,13 +6,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from polylib.errors import PolyscreenError
+from polylib.storage.paths import file_of
 from polylib.storage.store import FOLDERS, MARKER, Store
 
 
-def check_output(
-    path: Path, suffixes: Collection[str], inputs: Iterable[str | Path] = (), store: Store | None = None
-) -> None:
-    """Refuse, before any work, to replace an input, a table that a store was fed, or a store's own file."""
+def checked_output(
+    output: str | Path,
+    suffixes: Collection[str],
+    inputs: Iterable[str | Path] = (),
+    store: Store | None = None,
+) -> Path:
+    """The path to write to. It may not be an input, a table that a store was fed, or a store's own file."""
+    path = Path(output).expanduser()
     if path.suffix.lower() not in suffixes:
         raise PolyscreenError(f"Cannot tell how to write {path}: end its name in {' or '.join(suffixes)}.")
     for folder in path.resolve().parents:
@@ -21,11 +26,10 @@ def check_output(
                 f"{path} is among the files of the store {folder.parent}. Write it elsewhere."
             )
     if not path.exists():
-        return
+        return path
     if not path.is_file():
         raise PolyscreenError(f"{path} is not a file. Choose another name.")
-    names = ["/dev/stdin" if source == "-" else str(source) for source in inputs]
-    files = [Path(file).expanduser() for name in names for file in (name, name.rpartition("#")[0])]
+    files = [file_of("/dev/stdin" if source == "-" else source) for source in inputs]
     if any(file.exists() and file.samefile(path) for file in files):
         raise PolyscreenError(f"--output would overwrite the input {path}. Choose another name.")
     from polylib.storage.sources import is_source  # only an existing file needs the store to be read
@@ -34,6 +38,7 @@ def check_output(
         raise PolyscreenError(
             f"--output would overwrite {path}, taken for the input of a run, model or study. Name another."
         )
+    return path
 
 
 @contextmanager

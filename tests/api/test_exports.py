@@ -93,6 +93,14 @@ def test_an_empty_result_keeps_its_columns(cli, tmp_path, suffix):
     assert list(READERS[suffix](tmp_path / f"out.{suffix}")) == ["one", "many", "time"]
 
 
+def test_a_tilde_in_an_output_is_the_home_folder(cli, three_runs, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(home := tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    cli("sql", "SELECT 1", "--output=~/one.csv")
+    polylib.explore(store=three_runs.store).view().save_recipe("~/recipe.toml")
+    assert (home / "one.csv").exists() and (home / "recipe.toml").exists() and not Path("~").exists()
+
+
 def test_inputs_and_the_store_are_never_overwritten(cli, three_runs, tmp_path):
     own, link = tmp_path / "own.csv", tmp_path / "link.csv"
     own.write_text("smiles\n*CC*\n")
