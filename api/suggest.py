@@ -35,7 +35,7 @@ from polylib.storage.store import Store
 if TYPE_CHECKING:
     import pandas
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 MAX_SIZE = 1_000
 _BEST_FIRST = [("gain", "descending"), ("polymer_id", "ascending")]
@@ -61,19 +61,19 @@ def suggest(
     Example:
         >>> polylib.suggest(5, max_sa=4)[["psmiles", "gain"]]
     """
-    return suggestions(size, max_sa, run, Store(store)).to_pandas()
+    store = Store(store)
+    return suggestions(store, find_run(store, Catalog.load(store), run), size, max_sa).to_pandas()
 
 
-def suggestions(size: int, max_sa: float | None, run_id: str | None, store: Store) -> pa.Table:
+def suggestions(store: Store, run: Run, size: int, max_sa: float | None) -> pa.Table:
     if not 1 <= size <= MAX_SIZE:
         raise PolyscreenError(f"--size must be from 1 to {MAX_SIZE:,}.")
-    run = find_run(store, Catalog.load(store), run_id)
     current = {card.model_id for card in current_cards(store).values()}
     if stale := [known for known, model_id in run.models.items() if model_id not in current]:
-        logger.warning("%s changed after this run. Screen again to use the new labels.", ", ".join(stale))
+        _log.warning(f"{', '.join(stale)} changed after this run. Screen again to use the new labels.")
     cards = run.cards(store)
     for line in run.recipe.legend(cards):
-        logger.info("%s.", line)
+        _log.info(f"{line}.")
     best = _contenders(
         _admissible(_most_promising(store, run, cards.values(), size), run, max_sa, size), size
     )

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from polylib.api.arguments import Names, StoreLocation
+from polylib.api.arguments import Names, StoreLocation, refuse_unused
 from polylib.api.properties import keep_model
 from polylib.api.targets import Target, TrainingRequest, read_labels, read_targets
 from polylib.models.card import Card
@@ -130,7 +130,7 @@ def evaluate(
         store: Where the property that `like` names is found.
         workers: How many local processes to use.
         scheduler: The address of a Dask scheduler to use in their place.
-        **options: As for `train`.
+        **options: The keyword arguments of `train`.
 
     Returns:
         A row for each target, with ``r2, rmse, mae, coverage`` and more, or ``auc`` and ``brier`` for pass or
@@ -140,10 +140,11 @@ def evaluate(
     Example:
         >>> polylib.evaluate("lab.csv", "Tg (°C)", split="cluster", like="tg")
     """
-    request = TrainingRequest.of({"data": data, "target": target, **options})
+    refuse_unused("`train`, since `evaluate` saves no model", name=options.get("name"))
+    request, store = TrainingRequest.of({"data": data, "target": target, **options}), Store(store)
     targets, model_options = request.targets, request.model_options
-    labels = read_labels(request, request.open(), request.lender(Store(store)))
-    with engine_for(Store(store), workers, scheduler):
+    labels = read_labels(request, request.open(), request.lender(store))
+    with engine_for(store, workers, scheduler):
         results = on_engine(_evaluate, targets, labels, model_options, folds, split)
     rows = [
         {

@@ -4,6 +4,7 @@ from inspect import signature
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from polylib.cli.options import (
     column_option,
@@ -54,6 +55,9 @@ def command(retrain: str | None, **arguments: Any) -> None:
 
     own = signature(schedule).parameters
     training = {key: arguments.pop(key) for key in list(arguments) if key not in own}
-    for shared in ("encoding", "reaction"):  # by the pools and the measurements
+    source_of = click.get_current_context().get_parameter_source
+    if not retrain and (given := [key for key in training if source_of(key) != ParameterSource.DEFAULT]):
+        raise click.UsageError(f"--{given[0].replace('_', '-')} needs --retrain FILE.")
+    for shared in ("encoding", "reaction"):  # they apply to the pools and to the measurements
         training[shared] = arguments[shared]
     schedule(retrain={"data": retrain, **training} if retrain else None, **arguments)

@@ -29,10 +29,11 @@ def command(
     from polylib.storage.runs import find_run
     from polylib.storage.store import Store
 
-    deliver = destination(output, format, store=Store(store))
-    table = suggestions(size, max_sa, run, Store(store))
+    opened = Store(store)
+    deliver = destination(output, format, store=opened)
+    shown = find_run(opened, Catalog.load(opened), run)
+    table = suggestions(opened, shown, size, max_sa)
     if format == "table" and not output:
-        recipe = find_run(Store(store), Catalog.load(Store(store)), run).recipe
-        click.echo(candidates_text(table, recipe, ["pick", "gain", "sa_score"], ["probability"]))
+        click.echo(candidates_text(table, shown.recipe, ["pick", "gain", "sa_score"], ["probability"]))
     else:
         deliver([table])

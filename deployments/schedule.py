@@ -87,13 +87,14 @@ def schedule(
     store, sources = Store(store), listed(pools)
     if not sources or not all(isinstance(pool, str | Path) and pool not in ("", "-") for pool in sources):
         raise PolyscreenError("Name the files, folders or globs that the schedule is to watch.")
+    patterns, reactions = [anchored(pool) for pool in sources], list(checked_reactions(reaction))
     recipe = str(recipe if recipe in BUILTIN_RECIPES else Path(recipe).expanduser().absolute())
     if retrain and "data" in retrain:
         retrain = {**retrain, "data": str(Path(retrain["data"]).expanduser().absolute())}
 
     def find_column(name: str) -> str:
         """While no file has arrived, any name may be one of its columns."""
-        tables, _ = open_pools([anchored(pool) for pool in sources], column, [recipe, store.url], encoding)
+        tables, _ = open_pools(patterns, column, [recipe, store.url], encoding, reactions)
         return numeric_column(tables, name) if tables else name
 
     _check_recipe(recipe, retrain, store, find_column)
@@ -102,12 +103,12 @@ def schedule(
         raise PolyscreenError("--deployment takes letters, digits, hyphens and underscores.")
     store.create()
     parameters = {
-        "pools": [anchored(pool) for pool in sources],
+        "pools": patterns,
         "store": store.url,
         "recipe": recipe,
         "column": column,
         "encoding": encoding,
-        "reaction": list(checked_reactions(reaction)),
+        "reaction": reactions,
         "retrain": retrain or None,
         "workers": workers,
         "scheduler": scheduler,
