@@ -19,8 +19,10 @@ def command(query: str, run: str | None, store: str | None, output: Path | None,
     """Query the store with DuckDB's SQL. It cannot change anything.
 
     \b
-    Of one run:    candidates, nominations, thresholds, inputs, rejects (every run: history.NAME), changes
+    Of one run:    candidates, nominations, worth_measuring, objections, thresholds, inputs, rejects,
+                   analogues, leads (of every run: history.NAME), and changes
     Of the store:  polymers, features, predictions, models, runs
+    Built in:      catalogue_monomers, catalogue_polymers
     """
     from polylib.cli.output import destination
     from polylib.storage.sql.queries import stream

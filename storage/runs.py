@@ -127,7 +127,8 @@ def find_run_id(store: Store, catalog: Catalog, run_id: str | None) -> str:
         return catalog.runs[-1]
     matches = [known for known in catalog.runs if known.startswith(run_id) or known.endswith(run_id)]
     if len(matches) != 1 or not run_id:
+        problem = f"{len(matches)} runs match" if matches else "no run matches"
         raise PolyscreenError(
-            f"{run_id!r} names {len(matches)} runs of {store}. `polyscreen runs` lists their ids."
+            f"In the store {store}, {problem} {run_id!r}. `polyscreen runs` lists their ids."
         )
     return matches[0]

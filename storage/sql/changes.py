@@ -82,5 +82,8 @@ def _absent(store: Store, inside: Run, outside: Run, entered: bool) -> str:
             f"WHEN listed.polymer_id IN (SELECT polymer_id FROM {own} SEMI JOIN {other} USING (input)) "
             "THEN 'a new version of polyscreen or RDKit reads its row differently'"
         )
-    plain = text("new in the pool" if entered else "no longer in the pool")
+    if outside.search and not outside.search.whole:  # it may well be in the space that was searched
+        plain = text(f"not predicted by {'the earlier' if entered else 'this'} search")
+    else:
+        plain = text("new in the pool" if entered else "no longer in the pool")
     return f"CASE {' '.join(cases)} ELSE {plain} END" if cases else plain

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
 
 import duckdb
 import pyarrow as pa
@@ -75,9 +74,15 @@ def _prepared(
 
 
 def _tables(reader: pa.RecordBatchReader) -> Iterator[pa.Table]:
-    yield pa.Table.from_batches(list(islice(reader, 1)), reader.schema)
+    """DuckDB's batches may be tiny. They are joined, since the first table sets the printed widths."""
+    held, rows, is_first = [], 0, True
     for batch in reader:
-        yield pa.Table.from_batches([batch])
+        held.append(batch)
+        if (rows := rows + len(batch)) >= _BATCH // 2:
+            yield pa.Table.from_batches(held)
+            held, rows, is_first = [], 0, False
+    if held or is_first:
+        yield pa.Table.from_batches(held, reader.schema)
 
 
 def count_rejects(store: Store, run: Run) -> int:

@@ -93,6 +93,11 @@ def test_an_empty_result_keeps_its_columns(cli, tmp_path, suffix):
     assert list(READERS[suffix](tmp_path / f"out.{suffix}")) == ["one", "many", "time"]
 
 
+def test_a_result_that_comes_in_pieces_is_printed_in_aligned_columns(cli):
+    lines = cli("sql", "SELECT 'a' AS x, 1 AS n UNION ALL SELECT 'much longer', 2").stdout.splitlines()
+    assert len(lines) == 4 and len(set(map(len, lines))) == 1
+
+
 def test_a_tilde_in_an_output_is_the_home_folder(cli, three_runs, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(home := tmp_path / "home"))
     monkeypatch.chdir(tmp_path)

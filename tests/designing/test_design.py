@@ -99,6 +99,8 @@ def test_filters_prices_and_derived_quantities_steer_the_search(library, whole):
     best = polylib.screen(library, recipe, store=whole.store).nominations["polymer_id"].head(20)
     assert best.isin(found.nominations["polymer_id"]).sum() >= 16
     assert found.run.counts["predicted"] == 0
+    entered = polylib.sql("FROM changes WHERE change = 'entered'", store=whole.store)
+    assert set(entered["reason"]) == {"not predicted by the earlier search"}
 
 
 def test_the_command_and_what_follows_it(cli, designed, tmp_path):
