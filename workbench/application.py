@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from polylib.errors import PolyscreenError
-from polylib.workbench.background import Jobs
+from polylib.workbench.background import OWN_FAULT, Jobs
 from polylib.workbench.guards import Guards
 from polylib.workbench.rendering import page
 from polylib.workbench.workspace import Workspace
@@ -46,9 +46,10 @@ def _problem_page(request: Request, error: Exception) -> HTMLResponse:
     if isinstance(error, PolyscreenError | OSError):
         status, problem = 400, request.app.state.workspace.without_folders(str(error))
     elif isinstance(error, HTTPException):
-        status, problem = error.status_code, f"{error.detail}."
+        status = error.status_code
+        problem = "The workbench has no such page." if status == 404 else f"{error.detail}."
     elif isinstance(error, RequestValidationError):
         status, problem = 400, " ".join(f"{own['loc'][-1]}: {own['msg']}." for own in error.errors())
     else:
-        status, problem = 500, "This is a fault of polyscreen. The terminal that runs it has the details."
+        status, problem = 500, OWN_FAULT
     return page("problem.html", status, title="That did not work", problem=problem)

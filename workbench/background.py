@@ -17,6 +17,7 @@ from polylib.tasks.engine.watching import CancelledCallError, watched_by
 from polylib.workbench.workspace import Workspace
 
 _log = logging.getLogger(__name__)
+OWN_FAULT = "This is a fault of polyscreen. The terminal that runs it has the details."
 _MOST_MESSAGES = 200
 _TIME_TO_CANCEL = 3  # seconds
 
@@ -110,11 +111,12 @@ class Jobs:
             job.state = "done"
         except CancelledCallError:
             job.state = "cancelled" if job.state == "cancelling" else job.state
-        except Exception as error:
-            if not isinstance(error, PolyscreenError | OSError):
-                _log.exception(f"{job.title} failed by a fault of polyscreen.")
+        except (PolyscreenError, OSError) as error:
             with naming_flags(False):
-                job.problem, job.state = str(error) or repr(error), "failed"
+                job.problem, job.state = str(error), "failed"
+        except Exception:
+            _log.exception(f"{job.title} failed by a fault of polyscreen.")
+            job.problem, job.state = OWN_FAULT, "failed"
         with suppress(OSError, PolyscreenError):  # on a full disk, the page still has it from memory
             self._save(job)
             del self._live[job.id]

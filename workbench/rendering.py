@@ -1,11 +1,13 @@
 """What every router needs: the served store, and a way to fill a template."""
 
+import re
 from functools import cache
 from typing import Annotated, Any
 
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader
+from markupsafe import Markup, escape
 
 from polylib.plots.page import environment
 from polylib.storage.store import Store
@@ -37,4 +39,11 @@ def page(template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
 
 @cache
 def _templates() -> Environment:
-    return environment(PackageLoader("polylib.workbench"))
+    templates = environment(PackageLoader("polylib.workbench"))
+    templates.filters["with_code"] = _with_code
+    return templates
+
+
+def _with_code(message: str) -> Markup:
+    """Messages put the names of options and commands between backticks."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(message)))

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Form, Query
 from fastapi.responses import HTMLResponse, RedirectResponse
+from pydantic import BeforeValidator
 
 import polylib
 from polylib.api.screen import Screened
@@ -29,7 +30,7 @@ class DesignFields(FileFields):
     recipe: str = DEFAULT_RECIPE
     leads: str = ""
     comonomers: int | None = None
-    budget: int | None = None
+    budget: Annotated[int, BeforeValidator(float)] | None = None  # a browser's number field admits 1e5
     seed: int = 0
 
 
@@ -71,12 +72,13 @@ def start_design(
     upload = workspace.upload("stock", fields.file) if fields.file else None
     stock, recipe = upload.source(fields.sheet) if upload else None, workspace.recipe(fields.recipe)
     options = fields.model_dump(include={"comonomers", "budget", "seed"}) | fields.reading
-    options["leads"] = lines_of(fields.leads) or None
+    leads = lines_of(fields.leads) or None
 
     def work() -> dict[str, Any]:
-        return _summary(polylib.design(stock, recipe, store=workspace.store, **options))
+        return _summary(polylib.design(stock, recipe, leads=leads, store=workspace.store, **options))
 
-    title = f"Design from {upload.path.name if upload else 'the catalogue'} by {fields.recipe}"
+    origin = ", ".join(leads)[:60] if leads else upload.path.name if upload else "the catalogue"
+    title = f"Design from {origin} by {fields.recipe}"
     return RedirectResponse(f"/jobs/{jobs.start(title, fields.address('/design'), work).id}", 303)
 
 

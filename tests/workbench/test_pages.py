@@ -116,6 +116,20 @@ def test_a_failed_screen_says_why_and_keeps_its_file_and_form(client):
     assert "kept.csv" in client.get("/files/pool").text and "failed" in client.get("/").text
 
 
+def test_a_failed_job_says_so_and_sets_the_names_of_options_as_code(client):
+    text = ended(client, client.post("/design", data={"budget": "1e5", "comonomers": "9"}))
+    assert "<b>It failed.</b> <code>comonomers</code> is a whole number" in text
+    assert "budget=100000" in text
+    assert "no such page" in client.get("/nowhere").text
+    assert "<i>" not in client.get("/runs/`<i>`").text
+
+
+def test_a_fault_of_ours_is_not_shown_as_the_users_mistake(store):
+    job = Jobs(Workspace(Store(store))).start("Faulty", "/form", lambda: {}["key"])
+    wait_until(lambda: job.state == "failed", pause=0.02)
+    assert "fault of polyscreen" in job.problem
+
+
 def test_a_stock_list_is_read_and_designed_from(client, served):
     read = drop(client, "stock", "stock.csv", b"smiles\nOCCO\nOCCCCO\nOC(=O)CCCCC(=O)O\nCCCCCC\n")
     assert "3 usable monomers</b>, and 1 rejected" in read.text
