@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from polylib.models.card import Card
 from polylib.storage.models import stored_cards
-from polylib.storage.paths import file_of
+from polylib.storage.paths import expanded, file_of
 from polylib.storage.runs import stored_runs
 from polylib.storage.store import Store, digest
 
@@ -63,7 +63,7 @@ def _is_same_file(path: Path, name: str, location: str | None) -> bool:
         return path.samefile(location)
     # Format 1 recorded no location, and a folder may have moved. Any file that the name could mean counts.
     for spelling in filter(None, (name, name.rpartition("#")[0])):  # a sheet or member may follow a #
-        named = Path(os.path.normpath(os.path.expanduser(spelling)))  # noqa: PTH111
+        named = Path(os.path.normpath(expanded(spelling)))
         tail = tuple(part for part in named.parts if part != "..")
         if any(whole.parts[-len(tail) :] == tail for whole in (path.absolute(), path.resolve())):
             return True

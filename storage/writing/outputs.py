@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from polylib.errors import PolyscreenError
-from polylib.storage.paths import file_of
+from polylib.storage.paths import expanded, file_of
 from polylib.storage.store import FOLDERS, MARKER, Store
 
 
@@ -17,7 +17,7 @@ def checked_output(
     store: Store | None = None,
 ) -> Path:
     """The path to write to. It may not be an input, a table that a store was fed, or a store's own file."""
-    path = Path(output).expanduser()
+    path = expanded(output)
     if path.suffix.lower() not in suffixes:
         raise PolyscreenError(f"Cannot tell how to write {path}: end its name in {' or '.join(suffixes)}.")
     for folder in path.resolve().parents:

@@ -21,7 +21,7 @@ from polylib.storage.digits import rounded
 from polylib.storage.runs import find_run
 from polylib.storage.sql.summaries import summary_queries
 from polylib.storage.store import Store
-from polylib.storage.writing.outputs import check_output
+from polylib.storage.writing.outputs import checked_output
 from polylib.tasks.engine.folders import private_folder
 
 SCALES = {"tiny": 1e-99, "huge": 1e99}
@@ -158,7 +158,7 @@ def test_no_output_replaces_the_files_of_a_study(tmp_path, monkeypatch):
     for file in (data, pool):
         file.write_text(edited := file.read_text() + "*CC*\n")
         with pytest.raises(PolyscreenError, match="would overwrite"):
-            check_output(file, [".csv"])
+            checked_output(file, [".csv"])
         assert file.read_text() == edited
 
 

@@ -225,3 +225,8 @@ def test_users_text_stays_text_in_markdown(text):
 def test_a_wrong_schedule_is_refused_at_once(cli, store, options, words):
     assert words in cli("schedule", "pools", *options, code=1).stderr
     assert not store.exists()
+
+
+@pytest.mark.parametrize("option", [["--like", "tg"], ["--seed", 1], ["--keep-all"]])
+def test_a_training_option_needs_measurements_to_apply_to(cli, option):
+    assert f"{option[0]} needs --retrain" in cli("schedule", "pools", "--every", "1h", *option, code=2).stderr

@@ -68,6 +68,11 @@ def test_other_feature_sets_train_and_screen(engine, features):
     assert len(polylib.sql(f"FROM features_{features}")) == 2
 
 
+def test_evaluate_takes_no_name(data):
+    with pytest.raises(polylib.PolyscreenError, match="`name` applies only to `train`"):
+        polylib.evaluate(data, "y", name="mine")
+
+
 def test_evaluate_prints_one_object(engine, cli, data):
     summary = json.loads(cli("evaluate", data, "--target", "y", "--folds", 3, "--format", "json").stdout)
     assert summary["r2"] > 0.9
