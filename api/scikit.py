@@ -78,6 +78,7 @@ def _polymers(X: ArrayLike) -> Polymers:
     """A matrix has no place for a reject, so here one is an error."""
     texts = column_or_1d(np.asarray(X, object))
     polymers = identify(text if isinstance(text, str) else None for text in texts)
-    for row in np.flatnonzero(~polymers.accepted):
+    if not polymers.accepted.all():
+        row = int(polymers.accepted.argmin())
         raise PolyscreenError(f"X[{row}]: {polymers.reasons[row]}. `polylib.identify` finds all such rows.")
     return polymers

@@ -25,7 +25,7 @@ from polylib.storage.reading.measurements import Selection, read_measurements
 from polylib.storage.reading.tables import Source, Table, open_table
 from polylib.storage.store import Store
 
-log = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 _SHOWN_CONFLICTS, _SHOWN_REASONS, _SHOWN_ROWS = 3, 50, 8
 
@@ -152,16 +152,16 @@ def _refuse_losing_units(names: Sequence[str], labels: Sequence[Labelled]) -> No
 
 
 def _report(target: str, labelled: Labelled) -> None:
-    log.info(f"{target}: {len(labelled.values):,} labels of {len(labelled.structures):,} polymers.")
+    _log.info(f"{target}: {len(labelled.values):,} labels of {len(labelled.structures):,} polymers.")
     for reason, count in Counter(reason for _, reason in labelled.dropped).most_common(_SHOWN_REASONS):
         rows = [row for row, why in labelled.dropped if why == reason]
-        log.warning(f"  Dropped {count:,} (row {_first_rows(rows)}): {reason}")
+        _log.warning(f"  Dropped {count:,} (row {_first_rows(rows)}): {reason}")
     if labelled.conflicts:
         lines = [f"  {len(labelled.conflicts):,} have conflicting labels, and take their median. The widest:"]
         for conflict in labelled.conflicts[:_SHOWN_CONFLICTS]:
             span = f"{min(conflict.values):g} to {max(conflict.values):g}"
             lines.append(f"    {conflict.psmiles}: {span} in rows {_first_rows(conflict.rows)}")
-        log.warning("\n".join(lines))
+        _log.warning("\n".join(lines))
 
 
 def _first_rows(rows: Sequence[int]) -> str:

@@ -22,7 +22,7 @@ from polylib.storage.store import Store
 from polylib.tasks.engine.handover import on_engine
 from polylib.tasks.engine.start import engine, engine_for
 
-log = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 
 class Learned(NamedTuple):
@@ -170,7 +170,7 @@ def _seen_by_lender(labelled: Labelled) -> dict[str, int]:
 
 def _warn_without_skill(name: str, accuracy: Mapping[str, Any], labelled: Labelled) -> None:
     if warning := lack_of_skill(name, accuracy, labelled.declared, len(labelled.structures)):
-        log.warning(warning)
+        _log.warning(warning)
 
 
 def fit_targets(targets: Sequence[Target], workers: int | None, scheduler: str | None) -> list[Model]:

@@ -7,7 +7,9 @@ from typing import Any
 import click
 
 from polylib.cli.options import engine_options, format_option, store_option
+from polylib.cli.train import emit_accuracy
 from polylib.errors import PolyscreenError
+from polylib.storage.store import Store
 
 # A card opens with what a reader asks first. Its other entries follow in their own order.
 _FIRST = (
@@ -54,45 +56,50 @@ def command(
     """List the models, or show the whole card of each NAME or model id."""
     if sum(map(bool, (refit or names, export, imported))) > 1:
         raise click.UsageError("--export and --import go with no other option, and with no further NAME.")
-    if export or imported:
-        from polylib.api.sharing import export_model, import_model
-        from polylib.cli.train import emit_accuracy
+    if export:
+        from polylib.api.sharing import export_model
 
-        if export:
-            shared = export_model(*export, store=store, workers=workers, scheduler=scheduler)
-        else:
-            shared = import_model(imported or "", store=store)
-        emit_accuracy(shared, format)
-        return
-    if refit:
+        emit_accuracy(export_model(*export, store=store, workers=workers, scheduler=scheduler), format)
+    elif imported:
+        from polylib.api.sharing import import_model
+
+        emit_accuracy(import_model(imported, store=store), format)
+    elif refit:
         from polylib.api.builtin import refit_builtin
 
         click.echo("\n".join(map(str, refit_builtin(names, refit, workers, scheduler))))
-        return
+    elif names:
+        _print_cards(Store(store), names, format)
+    else:
+        _print_list(Store(store), format)
 
-    import pyarrow as pa
 
+def _print_list(store: Store, format: str) -> None:
     from polylib.api.sql import MODELS
     from polylib.cli.output import emit
     from polylib.storage.sql.queries import query
-    from polylib.storage.store import Store
 
-    if not names:
-        table = query(Store(store), MODELS)
-        if format == "table":
-            unused = [name for name in _OCCASIONAL if not any(table[name].to_pylist())]
-            unused += ["current"] * all(table["current"].to_pylist())
-            table = table.drop_columns(["credit", "terms", "kind", "data", *unused])
-            if "sources" in table.column_names:
-                references = [own[0] if own else None for own in table["sources"].to_pylist()]
-                table = table.drop_columns("sources").append_column("stands_for", [references])
+    table = query(store, MODELS)
+    if format != "table":
         emit(table, format)
-        if format == "table":
-            click.echo(
-                "\n`polyscreen models NAME` shows a whole card, with its data's credit and terms.", err=True
-            )
         return
-    rows = query(Store(store), "SELECT name, model_id, current, card FROM models").to_pylist()
+    unused = [name for name in _OCCASIONAL if not any(table[name].to_pylist())]
+    unused += ["current"] * all(table["current"].to_pylist())
+    table = table.drop_columns(["credit", "terms", "kind", "data", *unused])
+    if "sources" in table.column_names:
+        references = [own[0] if own else None for own in table["sources"].to_pylist()]
+        table = table.drop_columns("sources").append_column("stands_for", [references])
+    emit(table, format)
+    click.echo("\n`polyscreen models NAME` shows a whole card, with its data's credit and terms.", err=True)
+
+
+def _print_cards(store: Store, names: tuple[str, ...], format: str) -> None:
+    import pyarrow as pa
+
+    from polylib.cli.output import emit
+    from polylib.storage.sql.queries import query
+
+    rows = query(store, "SELECT name, model_id, current, card FROM models").to_pylist()
     known = {row["name"].lower(): row for row in rows if row["current"]}
     known |= {row["model_id"]: row for row in rows}
     if unknown := [name for name in names if name.lower() not in known]:
@@ -100,8 +107,8 @@ def command(
     cards = [json.loads(known[name.lower()]["card"]) for name in names]
     if format == "json":
         click.echo(json.dumps(cards, indent=1))
-        return
-    emit(pa.Table.from_pylist([row for card in cards for row in _entries(card)]), format)
+    else:
+        emit(pa.Table.from_pylist([row for card in cards for row in _entries(card)]), format)
 
 
 def _entries(card: dict[str, Any]) -> list[dict[str, str]]:

@@ -55,41 +55,27 @@ def scheduled_screen(
     reaction: list[str] | None = None,
 ) -> str:
     """Screen files, folders or globs by a recipe. Returns the run's id."""
-    # Each run is a process of its own. This is no decorator, since Prefect's runner must pickle the flow.
+    # Each run is a process of its own. As a decorator, this would keep Prefect from pickling the flow.
     with messages_on_stderr():
-        return _run(pools, store, recipe, column, encoding, reaction or [], retrain, workers, scheduler)
-
-
-def _run(
-    pools: list[str],
-    store: str,
-    recipe: str,
-    column: str | None,
-    encoding: str | None,
-    reaction: list[str],
-    retrain: dict[str, Any] | None,
-    workers: int | None,
-    scheduler: str | None,
-) -> str:
-    name, retrained, sources = _schedule_name(), Retrained(), PoolTables([])
-    try:
-        own_files = _own_files(store, recipe, retrain)
-        for path in (*pools, *own_files):
-            if not Path(path).is_absolute():  # a work pool runs flows in a folder that it then deletes
-                raise PolyscreenError(f"A deployment needs absolute paths, and {path!r} is not one.")
-        with engine(workers, scheduler):
-            if retrain:
-                retrained = retrain_models(retrain, Store(store))
-            sources = find_pools(pools, column, encoding, reaction, own_files)
-            plan = choose_models(recipe, Store(store), sources, name, retrained)
-            run = screen_stages(plan, sources)
-            summarize(name, plan.store, run, retrained)
-    except Exception as error:
-        _log.warning("\n  ".join([f"{name}: the run failed. {error}", *retrained.notes]))
-        run_log.error(f"The run failed. {error}")
-        _publish(name, failure(str(error), sources.skipped or {}, retrained.notes))
-        raise
-    return run.run_id
+        name, retrained, sources = _schedule_name(), Retrained(), PoolTables([])
+        try:
+            own_files = _own_files(store, recipe, retrain)
+            for path in (*pools, *own_files):
+                if not Path(path).is_absolute():  # a work pool runs flows in a folder that it then deletes
+                    raise PolyscreenError(f"A deployment needs absolute paths, and {path!r} is not one.")
+            with engine(workers, scheduler):
+                if retrain:
+                    retrained = retrain_models(retrain, Store(store))
+                sources = find_pools(pools, column, encoding, reaction or [], own_files)
+                plan = choose_models(recipe, Store(store), sources, name, retrained)
+                run = screen_stages(plan, sources)
+                summarize(name, plan.store, run, retrained)
+        except Exception as error:
+            _log.warning("\n  ".join([f"{name}: the run failed. {error}", *retrained.notes]))
+            run_log.error(f"The run failed. {error}")
+            _publish(name, failure(str(error), sources.skipped or {}, retrained.notes))
+            raise
+        return run.run_id
 
 
 @stage("retrain")
@@ -112,7 +98,7 @@ def find_pools(
 
 @stage("choose models")
 def choose_models(recipe: str, store: Store, sources: PoolTables, schedule: str, after: Retrained) -> Plan:
-    """Read the recipe, and take the models that are current `after` any retraining."""
+    """Read the recipe, and take the current models. `after` tells Prefect that retraining came first."""
     plan = plan_screen(recipe, store, sources.tables, schedule)
     run_log.info(f"Models: {', '.join(f'{card.name} ({card.model_id})' for card in plan.cards)}.")
     return plan

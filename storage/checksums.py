@@ -28,8 +28,8 @@ def check_before_reading(store: Store, catalog: Catalog, paths: Iterable[str]) -
         failing = failing_checksums(store, catalog, _affordable(catalog, paths))
     except FileNotFoundError as error:
         raise DamagedPartError(f"{error.filename or error} is missing.") from error
-    for path in failing:
-        raise DamagedPartError(f"{store.locate(path)} is damaged: it fails its checksum.")
+    if failing:
+        raise DamagedPartError(f"{store.locate(failing[0])} is damaged: it fails its checksum.")
 
 
 def _affordable(catalog: Catalog, paths: Iterable[str]) -> list[str]:

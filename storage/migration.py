@@ -1,7 +1,5 @@
 """Bring a store to the current format before writing to it. Readers open an older one as it is."""
 
-from dataclasses import asdict
-
 from polylib.errors import PolyscreenError
 from polylib.screening.selection import nominations_query
 from polylib.storage.catalog import Catalog, run_file
@@ -20,7 +18,7 @@ def migrate(store: Store) -> None:
         store.write_json(MARKER, {"format": FORMAT})  # first, since an older reader fails on the new catalog
     if not store.exists(CATALOG):
         # From here on, a manifest without a catalog means that the catalog was lost.
-        store.write_json(CATALOG, asdict(catalog))
+        catalog.save(store)
     if catalog.runs and not catalog.checksums:
         add_checksums(store, catalog)
         catalog.save(store)

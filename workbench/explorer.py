@@ -118,20 +118,16 @@ def as_a_recipe(run_id: str, request: Request, store: ServedStore) -> RedirectRe
 def download(
     run_id: str, suffix: Literal["csv", "xlsx", "parquet", "toml"], request: Request, store: ServedStore
 ) -> FileResponse:
-    explorer = explore(run_id, store=store)
     seconds = 0 if suffix == "toml" else math.inf  # a recipe does not wait for slow filters
-    view, folder = (
-        explorer.view(**changes(request.query_params), seconds=seconds),
-        TemporaryDirectory(prefix="polyscreen-"),
-    )
+    view, folder = _view(run_id, request, store, seconds), TemporaryDirectory(prefix="polyscreen-")
     path = Path(folder.name) / f"view.{suffix}"
     (view.save_recipe if suffix == "toml" else view.export)(path)
     name = f"{view.recipe.name}-explored.{suffix}"
     return FileResponse(path, filename=name, background=BackgroundTask(folder.cleanup))
 
 
-def _view(run_id: str, request: Request, store: Store) -> View:
-    return explore(run_id, store=store).view(**changes(request.query_params), seconds=_SLOW_FILTER_SECONDS)
+def _view(run_id: str, request: Request, store: Store, seconds: float = _SLOW_FILTER_SECONDS) -> View:
+    return explore(run_id, store=store).view(**changes(request.query_params), seconds=seconds)
 
 
 def _results(run_id: str, request: Request, store: Store) -> dict[str, Any]:

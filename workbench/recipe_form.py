@@ -18,7 +18,6 @@ SWITCHES = {"confident": "Only if the whole 95% interval meets each bound"} | {
 }
 RANK_KEYS = ("property", "temperature", "frequency", "best")
 BOUND_KEYS = ("property", "temperature", "frequency", "min", "max")
-FILTER_KINDS = ("contains", "lacks", "similar_to")
 _TEXT_KEYS = ("property", "best")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 

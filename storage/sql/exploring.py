@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from polylib.errors import PolyscreenError
@@ -87,7 +86,8 @@ class Candidates:
         """With NaN for a missing number."""
         values = self.table[column]
         is_verdict = pa.types.is_boolean(values.type) and not values.null_count
-        return (values if is_verdict or pa.types.is_floating(values.type) else _as_floats(values)).to_numpy()
+        is_ready = is_verdict or pa.types.is_floating(values.type)
+        return (values if is_ready else values.cast(pa.float64())).to_numpy()
 
     def take(self, rows: Rows) -> pa.Table:
         """Arrow would first join the chunks of every column, which is slow for a few rows of many."""
@@ -134,7 +134,3 @@ class Candidates:
 def _ranked(ask: Ask, table: pa.Table, recipe: Recipe) -> Rows:
     keys = table.select([recipe.rank, "polymer_id"]).append_column("#row", pa.array(np.arange(len(table))))
     return ask(f'SELECT "#row" FROM sort_keys ORDER BY {ranking(recipe)}', sort_keys=keys)[0].to_numpy()
-
-
-def _as_floats(values: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pc.cast(values, pa.float64())

@@ -11,16 +11,13 @@ shown run's edition of the code, so that each polymer stands once.
 
 from __future__ import annotations
 
-import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path, PurePosixPath
-from typing import Any
+from pathlib import PurePosixPath
 
-from polylib.catalogue.tables import MONOMERS, POLYMERS, rows_of
+from polylib.catalogue.tables import MONOMERS, POLYMERS
 from polylib.errors import PolyscreenError
 from polylib.identity.reasons import CRASH
 from polylib.models.forecast import OBJECTIONS
@@ -30,26 +27,14 @@ from polylib.screening.selection import eligible, meets, ranking
 from polylib.screening.series import IS_COPOLYMER, first_of_each
 from polylib.storage.catalog import MANIFEST, Catalog, edition_of, inputs_part, run_file
 from polylib.storage.checksums import check_before_reading
-from polylib.storage.models import builtin_cards, current_cards, stored_cards
 from polylib.storage.runs import PoolFile, Run, find_run
 from polylib.storage.schemas import ESTIMATES, PREDICTED
 from polylib.storage.sql.analogues import NO_ANALOGUES, NO_LEADS, is_of_analogues, leads_query, with_changes
 from polylib.storage.sql.changes import CHANGES, changes_query, previous_run
 from polylib.storage.sql.database import name, scan, text
+from polylib.storage.sql.listings import catalogue_query, models_query, rows_query, runs_query
 from polylib.storage.store import Store
 
-_RUNS = {
-    "run_id": "TEXT", "started": "TIMESTAMP", "recipe": "TEXT", "files": "TEXT[]", "rows": "BIGINT",
-    "rejected": "BIGINT", "polymers": "BIGINT", "eligible": "BIGINT", "nominated": "BIGINT",
-    "seconds": "DOUBLE", "models": "JSON", "manifest": "JSON",
-}  # fmt: skip
-_MODELS = {
-    "name": "TEXT", "model_id": "TEXT", "current": "BOOLEAN", "builtin": "BOOLEAN", "unit": "TEXT",
-    "features": "TEXT", "estimator": "TEXT", "polymers": "BIGINT", "r2": "DOUBLE", "rmse": "DOUBLE",
-    "mae": "DOUBLE", "coverage": "DOUBLE", "auc": "DOUBLE", "brier": "DOUBLE", "kind": "TEXT",
-    "conditions": "TEXT[]", "sources": "TEXT[]", "lender": "TEXT", "data": "TEXT", "credit": "TEXT",
-    "terms": "TEXT", "card": "JSON",
-}  # fmt: skip
 _ID = {"polymer_id": "TEXT"}
 _PREDICTIONS = _ID | {"property": "TEXT", "frequency_hz": "DOUBLE"}
 _PREDICTIONS |= dict.fromkeys(ESTIMATES, "DOUBLE") | {"similarity": "FLOAT"}
@@ -82,7 +67,7 @@ def view_definitions(store: Store, run_id: str | None = None) -> dict[str, Calla
 
     def parts(folder: str, columns: str, otherwise: dict[str, str]) -> str:
         paths = catalog.under(folder, edition)
-        return f"SELECT {columns} FROM {scan(store, paths)}" if paths else _rows(otherwise, [])
+        return f"SELECT {columns} FROM {scan(store, paths)}" if paths else rows_query(otherwise)
 
     def every_run() -> list[Run]:
         check_before_reading(store, catalog, (run_file(known, MANIFEST) for known in catalog.runs))
@@ -106,21 +91,21 @@ def view_definitions(store: Store, run_id: str | None = None) -> dict[str, Calla
         return _of_runs(store, view, checked(view, whole))
 
     def changes() -> str:
-        for run in shown:
-            previous = previous_run(store, catalog, run)
-            checked("changes", [run, previous] if previous else [run])
-            return changes_query(store, run, previous)
-        return _rows(CHANGES, [])
+        if not shown:
+            return rows_query(CHANGES)
+        previous = previous_run(store, catalog, shown[0])
+        checked("changes", [*shown, previous] if previous else shown)
+        return changes_query(store, shown[0], previous)
 
     views: dict[str, Callable[[], str]] = {
         "changes": changes,
-        "runs": lambda: _rows(_RUNS, map(_run_row, every_run())),
-        "models": lambda: _rows(_MODELS, _model_rows(store)),
+        "runs": lambda: runs_query(every_run()),
+        "models": partial(models_query, store),
         "polymers": partial(parts, "polymers", "polymer_id, psmiles", _ID | {"psmiles": "TEXT"}),
         "predictions": lambda: _predictions(store, catalog.under("predictions", edition)),
-        "features": partial(_rows, _ID, []),
-        "catalogue_monomers": partial(_catalogue, MONOMERS),
-        "catalogue_polymers": partial(_catalogue, POLYMERS),
+        "features": partial(rows_query, _ID),
+        "catalogue_monomers": partial(catalogue_query, MONOMERS),
+        "catalogue_polymers": partial(catalogue_query, POLYMERS),
     }
     versions = {tuple(path.split("/")[1].rsplit("-", 1)) for path in catalog.under("features", edition)}
     for feature_set, version in sorted(versions, key=lambda pair: int(pair[1])):  # the newest version wins
@@ -154,17 +139,10 @@ def candidates_query(
     )
 
 
-def _catalogue(table: Path) -> str:
-    rows = rows_of(table)
-    return _rows(
-        dict.fromkeys(rows[0], "TEXT"), ({key: cell or None for key, cell in row.items()} for row in rows)
-    )
-
-
 def _predictions(store: Store, paths: Sequence[str]) -> str:
     """Each model's folder has a column for each of its own conditions, which is NULL for other models."""
     if not paths:
-        return _rows(_PREDICTIONS, [])
+        return rows_query(_PREDICTIONS)
     folders = defaultdict(list)
     for path in paths:
         folders[PurePosixPath(path).parent].append(path)
@@ -204,9 +182,9 @@ def _of_runs(store: Store, view: str, runs: list[Run]) -> str:
         if view in _WITH_CHANGES and is_of_analogues(run):
             select = with_changes(run, select, file_rows(store, run, run.files[0], rejected=False))
             select += f" ORDER BY {ranking(run.recipe) if view == 'analogues' else 'rank'}"
-        beside_doubles = view != "objections" and not run.edition and any(other.edition for other in runs)
-        selects.append(_widened(select, view, run.recipe) if beside_doubles else select)
-    return " UNION ALL BY NAME ".join(f"({select})" for select in selects) or _rows(_WITHOUT_A_RUN[view], [])
+        mixes_formats = view != "objections" and not run.edition and any(other.edition for other in runs)
+        selects.append(_widened(select, view, run.recipe) if mixes_formats else select)
+    return " UNION ALL BY NAME ".join(f"({select})" for select in selects) or rows_query(_WITHOUT_A_RUN[view])
 
 
 def _of_candidates(store: Store, view: str, run: Run) -> str:
@@ -248,35 +226,3 @@ def file_rows(store: Store, run: Run, file: PoolFile, rejected: bool) -> str:
         f"{f'{reason} AS reason' if rejected else 'polymer_id'}{columns} "
         f"FROM {scan(store, map(inputs_part, file.chunks))} WHERE {reason} IS {'NOT ' * rejected}NULL"
     )
-
-
-def _rows(columns: dict[str, str], rows: Iterable[dict[str, Any]]) -> str:
-    content = json.dumps([{column: row.get(column) for column in columns} for row in rows])
-    return f"SELECT row.* FROM unnest(from_json({text(content)}, {text(json.dumps([columns]))})) AS rows(row)"
-
-
-def _run_row(run: Run) -> dict[str, Any]:
-    manifest = asdict(run)
-    del manifest["candidates"]
-    for file in manifest["files"]:
-        del file["chunks"]
-    summary = {"recipe": run.recipe.name, "files": [file.name for file in run.files], "manifest": manifest}
-    return manifest | run.counts | summary | {"seconds": round(sum(run.seconds.values()), 2)}
-
-
-def _model_rows(store: Store) -> list[dict[str, Any]]:
-    builtin = {card.model_id: card for card in builtin_cards().values()}
-    current = {card.model_id for card in current_cards(store).values()}
-    stored = {card.model_id: card for card in stored_cards(store)} if store.check_format() else {}
-    return [
-        {
-            **asdict(card),
-            **card.accuracy,
-            "conditions": [condition.name for condition in card.conditions],
-            "lender": card.lender and card.lender["name"],
-            "current": key in current,
-            "builtin": key in builtin,
-            "card": asdict(card),
-        }
-        for key, card in (builtin | stored).items()
-    ]
