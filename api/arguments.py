@@ -58,7 +58,7 @@ def is_table(structures: Structures) -> bool:
 def _is_path(text: str) -> bool:
     """Both a path and a SMILES may hold stars, dots and slashes. A missing file counts as a path too."""
     if text.count("*") >= 2 and "." not in text and not text.startswith(("/", "~")):
-        return False  # nearly every structure, so a long list of them never touches the disk
+        return False  # this covers nearly every structure, so a long list never touches the disk
     # Unlike pathlib, os.path does not raise for a text that is too long to be a name.
     path = os.path.expanduser(text)  # noqa: PTH111
     if _TABLE_SUFFIX.search(text) or os.path.isfile(path):  # noqa: PTH113

@@ -42,7 +42,7 @@ def training_labels(store: Store, card: Card) -> pa.Table:
 def refit_builtin(
     names: Sequence[str], folder: Path, workers: int | None = None, scheduler: str | None = None
 ) -> list[Path]:
-    """Write NAME.npz into a folder for each name, by default all. The package has its own in `builtin`."""
+    """Fit the named built-in models, by default all, and write each to NAME.npz in the folder."""
     from polylib.api.train import fit_targets
 
     if unknown := set(names) - BUILTIN.keys():
@@ -52,7 +52,7 @@ def refit_builtin(
     fitted |= {f"{name}_optical": one.optical for name, one in chosen.items() if one.optical}
     models = {}
     for name, definition in chosen.items():
-        if definition.parts:  # first, so that a part that is shipped by itself is the very same model
+        if definition.parts:  # sums come first, so that a part that also ships alone is fitted once
             parts = [_target(part, BUILTIN[part]) for part in definition.parts]
             models[name] = Model.fit_sum(_provenance(name, definition), labels_of(definition).declared, parts)
             models |= {part.card.name: part for part in models[name].parts}

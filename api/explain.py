@@ -113,7 +113,7 @@ def explain(
         except PolyscreenError as error:
             notes[card.name] = str(error)
             labels.append(pd.DataFrame(columns=["psmiles", "value"]).astype({"value": float}))
-    with threadpool_limits(1):  # on matrices of this size, threads lose
+    with threadpool_limits(1):  # the matrices are so small that more threads are slower
         groups, features = group_effects(models, psmiles, points), feature_effects(models, polymer, points)
     source = ["source"] if any(card.sources for card in cards.values()) else []
     measured = ["value", *condition_columns(cards.values()), *source]
@@ -135,7 +135,7 @@ def explain(
 
 
 def _closest_labels(store: Store, card: Card, point: Point) -> pd.DataFrame:
-    """One for each polymer: of the reference source if it has any, and then at the nearest conditions."""
+    """One label for each polymer, preferring the reference source and then the nearest conditions."""
     labels = training_labels(store, card).to_pandas()
     distances = np.zeros(len(labels))
     for condition in card.conditions:

@@ -30,7 +30,7 @@ from polylib.storage.store import Store
 
 MOST_CANDIDATES = 10_000_000  # of all the runs in memory; a million take about 300 MB
 _MOST_RUNS = 8
-_open: dict[tuple[str, str], Explorer] = {}  # the one that was used last comes last
+_open: dict[tuple[str, str], Explorer] = {}  # a cache, with the most recently used run last
 _opening = Lock()
 
 
@@ -153,7 +153,7 @@ class Explorer:
             return self._latest
 
     def _grid(self, candidates: Candidates, column: str) -> Grid:
-        """It is kept unless the values change, which they do only if other rows of the pool count."""
+        """The grid is cached until a bound on a pool's column selects other rows, with other values."""
         rank = self.run.recipe.rank
         if all(estimate.column != column for estimate in self.run.recipe.estimates):
             raise PolyscreenError(f"The run has no predicted or derived column {column!r}.")

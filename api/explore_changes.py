@@ -23,13 +23,13 @@ def movable_bounds(recipe: Recipe) -> list[Bound]:
 
 
 def subjects_of(recipe: Recipe, kind: FactKind) -> list[str]:
-    """Those of the recipe's filters of one kind, such as the patterns that a candidate must contain."""
+    """What the recipe's filters of one kind look for, such as the patterns that a candidate must contain."""
     filtered = {bound.column for bound in recipe.filters}
     return [fact.subject for fact in recipe.facts if fact.kind == kind and fact.column in filtered]
 
 
 def with_moved_bounds(recipe: Recipe, cards: Mapping[str, Card], at_least: Limits, at_most: Limits) -> Recipe:
-    """None is added or dropped, since that would change which models decide on the domain."""
+    """Bounds can only be moved. Adding or dropping one would change which models decide on the domain."""
     limits = {(bound.column, bound.side): bound.value for bound in movable_bounds(recipe)}
     for side, moved in (("min", at_least), ("max", at_most)):
         for column, written in moved.items():
@@ -50,7 +50,7 @@ def with_moved_bounds(recipe: Recipe, cards: Mapping[str, Card], at_least: Limit
 def with_filters(
     recipe: Recipe, cards: Mapping[str, Card], kind: FactKind, subjects: Iterable[str]
 ) -> Recipe:
-    """These take the place of the recipe's filters of that kind: contains, lacks or route."""
+    """The recipe with these subjects in place of its filters of one kind: contains, lacks or route."""
     wanted = list(dict.fromkeys(filter(None, (subject.strip() for subject in subjects))))
     if len(wanted) > MOST_PATTERNS:
         raise PolyscreenError(f"A view may have {MOST_PATTERNS} patterns in {kind}.")
@@ -63,7 +63,7 @@ def with_filters(
     for subject in wanted:
         if subject not in subjects_of(recipe, kind):
             if kind != FactKind.ROUTE:
-                read_pattern(subject)  # its message does not speak of a recipe's keys
+                read_pattern(subject)  # checked first, for an error that does not name a recipe's keys
             recipe = _with_filter(recipe, cards, {kind: subject})
     return recipe
 

@@ -90,7 +90,7 @@ class RunColumns:
         return probability(recipe, columns, self._errors).astype(np.float32)
 
     def _all_chances(self, candidates: Candidates, recipe: Recipe, rows: Rows) -> np.ndarray:
-        """They are kept while the bounds stay, and are 0 for other rows."""
+        """The probability of these rows, and 0 for the others. It is cached until a bound changes."""
         if self._chances[0] != (key := (recipe.bounds, _on_the_pool(recipe))):
             self._chances = key, np.full(len(candidates), np.nan, np.float32)
         known, chances = self._chances[1], np.zeros(len(candidates), np.float32)
@@ -102,17 +102,17 @@ class RunColumns:
     def _with_slow_facts(
         self, ask: Ask, candidates: Candidates, recipe: Recipe, deadline: float
     ) -> tuple[Candidates, int]:
-        """They are computed only for the candidates that meet all else, and for the best first."""
+        """Add routes and SA scores, but only for candidates that meet all else, and for the best first."""
         if not recipe.lazy_facts:
             return candidates, 0
         values = {fact: self._slow_values(fact) for fact in recipe.lazy_facts}
         lazy = {fact.column for fact in values}
         rest = replace(recipe, filters=tuple(own for own in recipe.filters if own.column not in lazy))
-        matter = candidates.where(ask, meets(rest, False))
-        # Those that are not eligible serve only to say why nothing is nominated.
-        if (preferred := matter & candidates.where(ask, eligible(recipe))).any():
-            matter = preferred
-        waiting = candidates.best_first(matter & np.isnan(list(values.values())).any(axis=0))
+        relevant = candidates.where(ask, meets(rest, False))
+        # Ineligible candidates are checked only if no other is left, to explain why none is nominated.
+        if (preferred := relevant & candidates.where(ask, eligible(recipe))).any():
+            relevant = preferred
+        waiting = candidates.best_first(relevant & np.isnan(list(values.values())).any(axis=0))
         while len(waiting) and monotonic() < deadline:
             rows, waiting = waiting[:_SLOW_AT_ONCE], waiting[_SLOW_AT_ONCE:]
             units = [candidates.table["psmiles"][row].as_py() for row in rows.tolist()]

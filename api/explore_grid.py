@@ -33,7 +33,7 @@ class Scale:
 
     @property
     def span(self) -> float:
-        """It is not 0, even if all values are the same."""
+        """The length of the axis, which is positive even if all values are the same."""
         return float(self.steps(self.most)) - self.start or abs(self.start) or 1.0
 
     def steps(self, values: np.ndarray | float) -> np.ndarray:

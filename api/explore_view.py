@@ -131,7 +131,7 @@ class View:
 
     @cached_property
     def _run(self) -> Run:
-        """As the manifest of that screen would be."""
+        """The manifest that a screen with this view's recipe would have."""
         failing = {rule.name: self.counts.get(rule.label, 0) for rule in RULES if rule in self.recipe.rules}
         counts = {
             "eligible": len(self._candidates) - sum(failing.values()),
@@ -142,7 +142,7 @@ class View:
         )
 
     def _ask(self, sql: str, **tables: pa.Table) -> pa.Table:
-        """A query of this view's ``candidates``."""
+        """Run a query in which ``candidates`` is judged by this view's recipe."""
         judged = self._candidates.table.append_column(NOMINATED, pa.array(self._standings.of(NOMINATED)))
         candidates = f"SELECT *, {meets(self.recipe)} AS meets FROM judged"
         with asking(self._columns.store) as ask:
@@ -166,7 +166,7 @@ class View:
         return self._nominations(self._nominated, front_and_slow_facts(recipe, columns, units)[0])
 
     def _nominations(self, chosen: np.ndarray, front: np.ndarray | None = None) -> pa.Table:
-        """The other compositions of their series come along, for the ranges."""
+        """These rows as `nominations` shows them. Their series' other compositions give the ranges."""
         rows, series = chosen, self._candidates.series
         if series is not None:
             others = np.flatnonzero(self._standings.of(OTHER_COMPOSITION))

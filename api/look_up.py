@@ -1,4 +1,4 @@
-"""All that can be said at once of one polymer. Its text is a name or a structure, and never a file's name."""
+"""The predictions, curves and routes of one polymer, given as a name or a structure and never as a file."""
 
 from __future__ import annotations
 

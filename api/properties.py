@@ -68,6 +68,7 @@ def stored_labelled(store: Store, card: Card) -> Labelled:
 
 
 def _is_stranded(store: Store, card: Card) -> bool:
+    """Whether the model is of an older version and cannot be fitted again. That is logged."""
     stranded = card.outdated and not has_labels(store, card)
     if stranded:
         _log.warning(f"{card.name} is left out: it is of another version, and has no labels to refit.")
@@ -75,7 +76,7 @@ def _is_stranded(store: Store, card: Card) -> bool:
 
 
 def _migrated(store: Store, card: Card, must_save: bool) -> Model:
-    """The old model stays in the store for its runs, and its name moves on to the new one."""
+    """Fit an outdated model again. The old one stays for its runs, and the name points to the new one."""
     from polylib.models.model import Model
 
     if (newer := current_cards(store)[card.name.lower()]) != card and not newer.outdated:

@@ -75,7 +75,7 @@ class PolymerRegressor(RegressorMixin, BaseEstimator):
 
 
 def _polymers(X: ArrayLike) -> Polymers:
-    """A matrix has no place for a reject, so here one is an error."""
+    """An unreadable structure is an error, since a feature matrix has no column for a reason."""
     texts = column_or_1d(np.asarray(X, object))
     polymers = identify(text if isinstance(text, str) else None for text in texts)
     if not polymers.accepted.all():

@@ -90,7 +90,7 @@ def _shareable(store: Store, card: Card, workers: int | None, scheduler: str | N
     if card.estimator not in ("auto", "process"):
         _log.warning(f"{card.estimator} has no form that hides its labels, so the export is fitted by auto.")
     labelled = stored_labelled(store, card)
-    if labelled.lender and not labelled.lender.card.shareable:  # it travels inside the file
+    if labelled.lender and not labelled.lender.card.shareable:  # the exported file contains it
         labelled = replace(labelled, lender=_shareable(store, labelled.lender.card, workers, scheduler))
     options = replace(card.options, estimator="auto", shareable=True)
     (model,) = fit_targets(

@@ -93,7 +93,7 @@ def suggestions(store: Store, run: Run, size: int, max_sa: float | None) -> pa.T
 
 
 def _most_promising(store: Store, run: Run, cards: Iterable[Card], size: int) -> pa.Table:
-    """``polymer_id, psmiles, in_domain, gain`` of the best, whatever the order of the stored pool."""
+    """The untested candidates of highest expected gain, as ``polymer_id, psmiles, in_domain, gain``."""
     recipe = run.recipe
     tests = [UNKNOWN_VALUE.passes_sql, not_filtered_out(recipe)]
     tests += [
@@ -145,7 +145,7 @@ def _contenders(table: pa.Table, size: int) -> pa.Table:
 
 
 def _admissible(best: pa.Table, run: Run, max_sa: float | None, size: int) -> pa.Table:
-    """Those that pass what the run may have left unchecked.
+    """The candidates that pass the filters that the run may have left unchecked.
 
     The slow checks stop once there are enough for variety, four fifths of them in domain.
     """

@@ -1,4 +1,4 @@
-"""What `train`, `evaluate`, `study` and a schedule are asked to learn, with an account of the rows."""
+"""Read the labels that `train`, `evaluate`, `study` or a schedule is to learn, and log dropped rows."""
 
 from __future__ import annotations
 

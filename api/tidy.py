@@ -64,7 +64,7 @@ def tidy(
         ]
         damaged = damaged_parts(store, doubtful) + failing_checksums(store, catalog, doubtful)
         drop_damaged(store, catalog, present, damaged)
-        catalog.absent = []  # the user has named them all
+        catalog.absent = []  # `_named_runs` has made sure that all of them are to be removed
         if verify:
             drop_damaged_study_tables(store)
         drop_runs(store, catalog, {*named, *(catalog.runs[:-keep] if keep else ())})

@@ -13,9 +13,9 @@ _SURPRISING = 0.05  # an outcome that was given less of a chance than this is do
 def held_out_table(learned: Learned) -> pd.DataFrame:
     """A row for each label that was held out, the most surprising first.
 
-    The columns are ``polymer_id, psmiles``, ``at`` (the setting of each condition),
-    ``measured, predicted, lower, upper``,
-    and ``doubtful``: outside the 95% interval of a model that never saw its polymer.
+    The columns are ``polymer_id, psmiles, at, measured, predicted, lower, upper, doubtful``. ``at`` has the
+    setting of each condition. A doubtful label is outside the 95% interval of a model that never saw its
+    polymer.
     """
     card, labelled, folds = learned
     rows, measured = (np.concatenate(own) for own in zip(*((f.rows, f.truth) for f in folds), strict=True))

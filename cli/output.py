@@ -16,7 +16,7 @@ from polylib.storage.writing.cells import is_number, json_objects
 from polylib.storage.writing.exports import TABLE_SUFFIXES, csv_text, write_batches
 from polylib.storage.writing.outputs import checked_output
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # users' text must not steer the terminal
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # in users' text, these could send commands to the terminal
 _WIDEST = 64  # a longer cell pushes its own row to the right, and not every row
 
 

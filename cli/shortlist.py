@@ -116,7 +116,7 @@ def _details(row: Mapping[str, Any], brief: bool) -> list[str]:
         place = "the catalogue" if row.get("in_stock") is None else "stock"
         lines.append(wrapped(f"not in {place}: {missing}", _INDENT))
     unit, room = row["psmiles"], shutil.get_terminal_size().columns - len(_INDENT)
-    # The monomers say what the polymer is, so only then may a long unit be cut short.
+    # A long unit is cut short only if its monomers are shown, since they identify the polymer.
     units, bar, fractions = unit.partition("|")
     if len(unit) > room and row["route_monomers"]:
         unit = f"{units[: max(room - len(bar + fractions) - 1, 0)]}…{bar}{fractions}"

@@ -56,7 +56,7 @@ def open_pools(
 
 
 def being_written(names: Sequence[str]) -> list[str]:
-    """Those named as a download in progress, open for writing, or changing while we watch."""
+    """The files that are named like a download in progress, are open for writing, or are still changing."""
     before = [_state(name) for name in names]
     newest = max((state[0] for state in before if state), default=0.0)
     time.sleep(min(max(newest + QUIET - time.time(), 0), QUIET))

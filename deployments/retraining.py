@@ -66,14 +66,14 @@ def clearly_worse(new: Mapping[str, Any], old: Mapping[str, Any], declared: Prop
 def _refresh(target: Target, data: str, store: Store) -> str:
     name = target[0].name
     current = current_cards(store).get(name.lower())
-    with suppress(PolyscreenError):  # one that has lost its labels gives way to the new one
+    with suppress(PolyscreenError):  # an outdated model without its labels is simply replaced
         current = current and up_to_date(store, current)
     if current and _made_from(current, target):
         return f"{name}: its measurements are unchanged."
     card = next((card for card in stored_cards(store) if _made_from(card, target)), None)
     if card is None:
         (model,) = fit_targets([target], None, None)
-        keep_model(store, model, target[1], data, current=False)  # so that a refused one is not fitted daily
+        keep_model(store, model, target[1], data, current=False)  # kept, so a worse one is fitted only once
         card = model.card
     # An error in another unit cannot be compared.
     comparable = current and not current.outdated and (current.kind, current.unit) == (card.kind, card.unit)
@@ -89,7 +89,7 @@ def _refresh(target: Target, data: str, store: Store) -> str:
 
 
 def _made_from(card: Card, target: Target) -> bool:
-    """By the labels themselves. The same file can give others, and an edited file the same."""
+    """The labels are compared, and not their file: options can change them, and an edit need not."""
     provenance, labelled, options = target
     same_labels = card.labels_sha256 == labelled.digest() and card.declared == labelled.declared
     same_words = replace(card.provenance, data_sha256="") == replace(provenance, data_sha256="")

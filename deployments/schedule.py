@@ -136,7 +136,7 @@ def schedule(
 def _check_recipe(
     recipe: str, retrain: Mapping[str, Any] | None, store: Store, find_column: ColumnFinder
 ) -> None:
-    """Refuse now what would fail tomorrow morning."""
+    """Report a faulty recipe now, and not at the first scheduled run."""
     cards = current_cards(store)
     names = [provenance.name.lower() for provenance, _, _ in targets_of(retrain, store)] if retrain else []
     if all(name in cards for name in names):  # otherwise it may name a property that only the first run makes

@@ -66,7 +66,7 @@ def left_out(skipped: Mapping[str, str]) -> list[str]:
 
 
 def code(text: str) -> str:
-    """On one line, between more backticks than it has in a row."""
+    """The text as a Markdown code span of one line, whose fence is longer than any backticks in it."""
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     return f"{fence} {''.join(c if c.isprintable() else ' ' for c in text)} {fence}"
 
@@ -85,7 +85,7 @@ def _problems(skipped: Mapping[str, str], notes: Sequence[str]) -> list[str]:
 
 
 def _changes(store: Store, run: Run, change: str) -> list[str]:
-    """A list and not a table, whose cells a file name could break out of."""
+    """The changes form a list, since a bar in a file's name would break the cells of a table."""
     rows = query(
         store,
         f"SELECT psmiles, coalesce(rank, previous_rank) AS place, reason, count(*) OVER () AS total "

@@ -17,7 +17,7 @@ _LONGEST = timedelta(days=100)  # Prefect plans no further ahead
 def read_timing(
     cron: str | None, every: str | float | timedelta | None, timezone: str | None
 ) -> dict[str, Any]:
-    """The timing for the runner."""
+    """Check the options. The result has either ``seconds``, or ``cron`` and ``timezone``."""
     if (cron is None) == (every is None):
         raise PolyscreenError("Give either --cron, such as '0 6 * * *', or --every, such as 6h.")
     if cron is None:
@@ -47,7 +47,7 @@ def in_words(timing: dict[str, Any]) -> str:
 
 
 def next_run(cron: str, timezone: str, after: datetime | None = None) -> datetime:
-    """By the code that Prefect's scheduler runs, since libraries disagree on what some expressions mean."""
+    """Prefect's own scheduler is asked, since cron libraries disagree on what some expressions mean."""
     import_prefect()
     from prefect.server.schemas.schedules import CronSchedule
 

@@ -48,7 +48,7 @@ class Catalog:
 
     @classmethod
     def load(cls, store: Store) -> Catalog:
-        """It is empty only if the store has never held a run."""
+        """The catalog is empty only if the store has never held a run. A lost catalog is an error."""
         if not store.check_format():
             return cls()
         try:

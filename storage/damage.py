@@ -11,7 +11,7 @@ _log = logging.getLogger(__name__)
 
 
 def damaged_parts(store: Store, paths: Iterable[str], columns: Sequence[str] | None = None) -> list[str]:
-    """Those that fail their checksums, or do not parse."""
+    """The files that fail Parquet's page checksums, or do not parse."""
     damaged = []
     for path in paths:
         try:
@@ -40,7 +40,7 @@ def drop_damaged(store: Store, catalog: Catalog, present: Mapping[str, str], dam
 
 
 def drop_damaged_study_tables(store: Store) -> None:
-    """They are in no catalog. A study makes them again from its stored fits."""
+    """The catalog does not list a study's tables. The study makes them again from its stored fits."""
     damaged = damaged_parts(store, (path for path in store.listing("studies") if path.endswith(".parquet")))
     for path in damaged:
         _log.warning(f"{path} is damaged. Run its study again to restore it.")

@@ -1,4 +1,4 @@
-"""Tell a fault of the store that may pass, such as a dropped connection, from one that needs the user."""
+"""Tell a transient fault of the store, such as a dropped connection, from one that needs the user."""
 
 import errno
 

@@ -31,7 +31,7 @@ def _say_waiting(store: Store) -> None:
 
 @contextmanager
 def _file_lock(store: Store) -> Iterator[Callable[[], None]]:
-    """The operating system frees it when its holder dies."""
+    """For a local store. The operating system frees the lock when its holder dies."""
     lock = FileLock(store.locate(LOCK))
     try:
         held = lock.acquire(blocking=False)
@@ -44,7 +44,7 @@ def _file_lock(store: Store) -> Iterator[Callable[[], None]]:
 
 @contextmanager
 def _lease(store: Store) -> Iterator[Callable[[], None]]:
-    """An object that its holder keeps rewriting. One that stops changing is taken over."""
+    """For an object store. The holder keeps rewriting the lock, and loses it if it stops doing so."""
     owner, done = uuid4().hex.encode(), threading.Event()
 
     def current() -> bytes:

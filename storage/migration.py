@@ -25,7 +25,7 @@ def migrate(store: Store) -> None:
 
 
 def add_checksums(store: Store, catalog: Catalog) -> None:
-    """Give checksums to runs that have none, after checking them in the ways that are left."""
+    """Give checksums to runs that have none. Their parts are read first, and damaged ones are dropped."""
     present, damaged, checked = store.part_stamps(), list[str](), set[str]()
     for run_id in catalog.runs:
         try:
@@ -46,7 +46,7 @@ def add_checksums(store: Store, catalog: Catalog) -> None:
 
 
 def _nominations_agree(store: Store, run: Run) -> bool:
-    """That file has no page checksums, but the candidates from which it was selected do."""
+    """Whether the stored nominations, which lack page checksums, follow from the run's candidates."""
     stored = f"FROM {scan(store, [run_file(run.run_id, 'nominations.parquet')])}"
     selected = f"FROM ({nominations_query(run.recipe, run.has_copolymers)})"
     try:

@@ -66,6 +66,7 @@ class Run:
 
     @property
     def edition(self) -> str:
+        """Of the code that made its parts. It is empty for a run of store format 1."""
         return edition_of(self.candidates[0])
 
     @property
@@ -84,7 +85,7 @@ class Run:
         return {name: stored_card(store, model_id) for name, model_id in self.models.items()}
 
     def lost_parts(self, catalog: Catalog) -> list[str]:
-        """Those that were found damaged and have not been made again."""
+        """The run's parts that were found damaged and have not been made again."""
         return [part for part in self.parts if part not in catalog.parts]
 
     def save(self, store: Store) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
-_LATE = 0.25  # the last share of the predictions, in which a new best means that more may follow
+_LATE = 0.25  # a search is still improving if its best came in this last share of its predictions
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ _TIME_TO_CANCEL = 3  # seconds
 
 @dataclass
 class Job:
-    """It is also the `Watcher` of its own work."""
+    """The state of one job. As the `Watcher` of its work, it collects the progress and the messages."""
 
     title: str
     form: str = ""  # the address of the form that started it, as it was filled in
@@ -52,7 +52,7 @@ class Job:
 
 
 class Jobs:
-    """Make it within `engine`, which its jobs then use. Each has a thread, and a record in the workspace."""
+    """Runs each job in a thread, and records it in the workspace. Create it within the `engine` to use."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._engine = workspace, copy_context()
@@ -128,6 +128,6 @@ class Jobs:
 
 @contextmanager
 def collected_messages() -> Iterator[list[str]]:
-    """The notes and warnings of what a page does itself."""
+    """Collect the notes and warnings that are logged while a page is made, outside any job."""
     with watched_by(job := Job("")):
         yield job.messages

@@ -25,7 +25,7 @@ def compare(
     structure: Annotated[list[str] | None, Query()] = None,
     run: str = "",
 ) -> HTMLResponse:
-    """With a `run`, the figures that it judged them by come first."""
+    """If a `run` is given, the page starts with the values by which that run judged the polymers."""
     explorer = explore(run, store=store) if run else None
     at = conditions_asked(request) or (explorer.conditions if explorer else {})
     distinct, problems = dict[str, Profile](), list[str]()

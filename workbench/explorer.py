@@ -1,4 +1,4 @@
-"""Explore a run. The counts and the landscape answer first, and the drawn shortlist follows apart."""
+"""Explore a run. The counts and the landscape come first, and the slower shortlist is fetched separately."""
 
 import math
 from pathlib import Path

@@ -29,7 +29,7 @@ class FileFields(Fields):
 
     @property
     def reading(self) -> dict[str, Any]:
-        """As the Python functions take them."""
+        """The reader's options, as keyword arguments of the Python functions."""
         return {"column": self.column, "encoding": self.encoding, "reaction": self.reaction or ()}
 
 

@@ -59,7 +59,7 @@ class Guards:
 
     def _refusal(self, request: Request) -> Response | None:
         host, origin = request.headers.get("host", ""), request.headers.get("origin")
-        # A site whose name has been pointed at this machine still sends its own name.
+        # This stops DNS rebinding: a site that resolves to this machine still sends its own host name.
         if host.removesuffix(f":{self.port}") not in (LOOPBACK, "localhost"):
             return PlainTextResponse(f"The workbench answers only as {LOOPBACK}:{self.port}.", 403)
         if origin not in (None, f"http://{host}"):

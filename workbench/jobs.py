@@ -34,7 +34,7 @@ def cancel_job(job_id: str, jobs: ServedJobs) -> RedirectResponse:
 
 
 def _parity_axes(model: dict[str, Any]) -> tuple[Axis, Axis]:
-    """They span the same values, so that the diagonal is where prediction and measurement agree."""
+    """Both axes span the same values, so that the diagonal is where prediction and measurement agree."""
     values = [*model["points"]["measured"], *model["points"]["predicted"]]
     x, y = (with_unit(f"{word} {model['name']}", model["unit"]) for word in ("Measured", "Predicted"))
     logarithmic = model["logarithmic"] and 0 < 100 * min(values) < max(values)

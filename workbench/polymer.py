@@ -1,4 +1,4 @@
-"""One polymer's page. Its explanation is slow, so it comes apart, for one property at a time."""
+"""One polymer's page. Its explanation is slow, so it is fetched separately, one property at a time."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any

@@ -117,7 +117,7 @@ def _typed(row: Row) -> dict[str, Any]:
 
 
 def _merged(written: Any, fields: dict[str, Any]) -> Any:
-    """What is no table is left for the recipe's reader to refuse."""
+    """A value that is not a TOML table is passed on as it is, so that `read_recipe` refuses it."""
     return _lower_case(written) | fields if isinstance(written, Mapping) else written
 
 

@@ -83,9 +83,9 @@ def save_recipe(fields: Annotated[FormData, Depends(_posted)], workspace: Served
 
 
 def _checked(workspace: Workspace, document: dict[str, Any]) -> Recipe:
-    """With no pool at hand, a name that is no property passes for a column of one.
+    """There is no pool yet, so a name that is not a property is taken for a column of the pool.
 
-    But if the recipe is then faulty, that name is most likely a slip, which is the more useful thing to say.
+    If the recipe is faulty even so, that name is most likely a typing error, and is reported as one.
     """
     card_of = card_finder(workspace.store)
     with suppress(PolyscreenError):

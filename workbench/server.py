@@ -16,7 +16,7 @@ from polylib.workbench.background import Jobs
 from polylib.workbench.guards import LOOPBACK
 from polylib.workbench.workspace import Workspace
 
-_LAST_ANSWERS = 2  # seconds that a page in the making may still take, once we are told to stop
+_SHUTDOWN_GRACE = 2  # seconds that open requests may still take when the server stops
 
 
 def serve(
@@ -44,7 +44,7 @@ def serve(
     """
     with serving(Store(store), port, workers, scheduler) as address:
         ready(address)
-        while not threading.Event().wait(0.2):  # a signal that another thread takes ends no endless wait
+        while not threading.Event().wait(0.2):  # an endless wait would miss a signal to another thread
             pass
 
 
@@ -74,7 +74,7 @@ def serving(
             lifespan="off",
             ws="none",
             proxy_headers=False,
-            timeout_graceful_shutdown=_LAST_ANSWERS,
+            timeout_graceful_shutdown=_SHUTDOWN_GRACE,
         )
         server = uvicorn.Server(config)
         # Outside the main thread it leaves signals alone, so they unwind this block as in any command.
@@ -86,7 +86,7 @@ def serving(
         finally:
             server.should_exit = True
             jobs.stop()
-            thread.join(2 * _LAST_ANSWERS)
+            thread.join(2 * _SHUTDOWN_GRACE)
 
 
 def _listener(port: int) -> socket.socket:

@@ -38,7 +38,7 @@ class Upload:
         return datetime.fromtimestamp(self.path.stat().st_mtime)
 
     def source(self, sheet: str = "") -> str:
-        """As the Python functions take it."""
+        """The path, with the sheet after a ``#``, as the Python functions take it."""
         if "/" in sheet or "\0" in sheet:
             raise PolyscreenError(f"{self.path.name} has no sheet {sheet!r}.")
         return f"{self.path}#{sheet}" if sheet else str(self.path)
@@ -84,7 +84,7 @@ class Workspace:
         raise PolyscreenError("The workbench does not have that file. Drop it in again.")
 
     def without_folders(self, text: str) -> str:
-        """With each file under the name that its user knows."""
+        """The message without the workspace's folders, so that each file has the name that its user knows."""
         return re.sub(rf"{re.escape(str(self.folder))}/(recipes|\w+/{_UPLOAD_ID.pattern})/", "", text)
 
     def recipes(self) -> dict[str, Path]:

@@ -1,1 +1,1 @@
-"""The public data sets, and the built-in models' labels from them."""
+"""The public data sets."""

@@ -49,7 +49,8 @@ def confinement(connection: duckdb.DuckDBPyConnection, store: Store, seconds: fl
     finished, is_late = threading.Event(), threading.Event()
 
     def interrupt_when_late() -> None:
-        while not finished.wait(0.1 if is_late.is_set() else seconds):  # one between two statements is lost
+        # The interrupt is repeated, since one that comes between two statements is lost.
+        while not finished.wait(0.1 if is_late.is_set() else seconds):
             is_late.set()
             connection.interrupt()
 

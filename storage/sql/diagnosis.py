@@ -43,7 +43,7 @@ def diagnose_with(
 ) -> Diagnosis:
     """`ask` answers a query of ``candidates``, wherever they are held."""
     if run.recipe.min_probability:
-        return _with_a_least_chance(ask, run, cards, names)
+        return _with_min_probability(ask, run, cards, names)
     recipe, total = run.recipe, run.counts["polymers"]
     (found,) = ask(_counts_query(recipe, count_of(run.has_copolymers))).to_pylist()
     units = {quantity.column: cards[quantity.property].unit for quantity in recipe.quantities}
@@ -83,10 +83,10 @@ def diagnose_with(
     )
 
 
-def _with_a_least_chance(
+def _with_min_probability(
     ask: Callable[[str], pa.Table], run: Run, cards: Mapping[str, Card], names: Names | None
 ) -> Diagnosis:
-    """A candidate's chance holds only for the bounds as they are, so it is looked at apart from them."""
+    """A candidate's probability changes with the bounds, so `min_probability` is diagnosed by itself."""
     least, relaxed = run.recipe.min_probability, replace(run.recipe, min_probability=0.0)
     (found,) = ask(
         f"SELECT {count_of(run.has_copolymers)} AS met, max(probability) AS best\n"

@@ -31,6 +31,7 @@ Ask = Callable[..., pa.Table]  # takes a query, and by keyword the tables that i
 
 @contextmanager
 def asking(store: Store) -> Iterator[Ask]:
+    """Gives a function that runs SQL over Arrow tables in memory."""
     with database(store) as connection:
 
         def ask(sql: str, **tables: pa.Table) -> pa.Table:
@@ -59,7 +60,7 @@ class Standings:
 
 @dataclass(frozen=True)
 class Candidates:
-    """They stay in the order of their parts, so that a column that is computed part by part fits them."""
+    """A run's candidates, in the order of their parts, so that columns can be computed part by part."""
 
     table: pa.Table
     order: Rows  # best first
@@ -83,7 +84,7 @@ class Candidates:
         return len(self.table)
 
     def numbers(self, column: str) -> np.ndarray:
-        """With NaN for a missing number."""
+        """The column as an array, with NaN for a missing number."""
         values = self.table[column]
         is_verdict = pa.types.is_boolean(values.type) and not values.null_count
         is_ready = is_verdict or pa.types.is_floating(values.type)
@@ -112,7 +113,7 @@ class Candidates:
     def standings(self, ask: Ask, recipe: Recipe) -> Standings:
         # With none nominated yet, all that qualify stand as another composition of their series.
         verdicts = f"SELECT *, {meets(recipe)} AS meets, false AS nominated FROM judged"
-        # A million numbers come back much sooner than a million words.
+        # The outcomes are numbered, since DuckDB returns integers much faster than strings.
         kinds = _OUTCOME.findall(in_words := standing(recipe))
         numbered = _OUTCOME.sub(lambda found: str(kinds.index(found[1])), in_words)
         codes = np.array(ask(f"SELECT {numbered} FROM ({verdicts})", judged=self.table)[0].to_numpy())
@@ -127,7 +128,7 @@ class Candidates:
 
     @property
     def knows_unstable_links(self) -> bool:
-        """A run of store format 1 does not."""
+        """False for a run of store format 1, which did not look for them."""
         return not self.table[STABLE.column].null_count
 
 

@@ -31,7 +31,7 @@ def query(store: Store, sql: str, run_id: str | None = None) -> pa.Table:
 
 @contextmanager
 def stream(store: Store, sql: str, run_id: str | None = None) -> Iterator[Iterator[pa.Table]]:
-    """The result in batches, so that it need not fit in memory; at least one, which has the columns."""
+    """The result in batches, so that it need not fit in memory. An empty result gives one empty batch."""
     with (
         database(store) as connection,
         register(connection, sql),
@@ -86,7 +86,7 @@ def _tables(reader: pa.RecordBatchReader) -> Iterator[pa.Table]:
 
 
 def count_rejects(store: Store, run: Run) -> int:
-    """Also of a run that is not yet committed."""
+    """This reads the parts directly, so that it also works for a run that is not yet committed."""
     with database(store) as connection:
         counts = [
             f"SELECT count(*) FROM ({file_rows(store, run, file, rejected=True)})" for file in run.files

@@ -124,7 +124,7 @@ def _shortlist(run: Run) -> str:
 
 
 def _listed_nominations(run: Run) -> str:
-    """A design's are varied, and so are the first few among them, which are all that some readers see."""
+    """For a design, a varied list. Its first rows, which the page shows unfolded, are varied too."""
     if is_of_analogues(run):
         first, listed = varied_nominations(_UNFOLDED), varied_nominations(_SHORTLIST)
     elif run.search and run.search.shortlist:
@@ -161,13 +161,13 @@ def _spans_decades(column: str) -> str:
 
 
 def _step(column: str, cells: int) -> str:
-    """The width of a cell, which has one even if all values are the same."""
+    """The width of a cell, which is positive even if all values are the same."""
     span = f"coalesce(nullif(max({column}) - min({column}), 0), nullif(abs(min({column})), 0), 1)"
     return f"{span} / {cells - 0.001}"
 
 
 def _points_along(condition: Condition, through: Point, points: list[Point]) -> list[Point]:
-    """Those that differ from one point in nothing but this condition."""
+    """The points that differ from `through` in nothing but this condition."""
     return [point for point in points if {**point, condition.name: through[condition.name]} == through]
 
 
