@@ -52,7 +52,7 @@ class RunColumns:
         for quantity in self.run.recipe.quantities:
             for condition in self.cards[quantity.property].conditions:
                 if (setting := quantity.at.get(condition.name)) is not None:
-                    words = condition.words(setting).removeprefix(f"{condition.name} ")
+                    words = condition.written(setting)
                     is_exact = condition.parse(words) == setting
                     settings.setdefault(condition.name, words if is_exact else str(setting))
         return settings

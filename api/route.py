@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -13,6 +12,7 @@ from polylib.api.inputs import input_batches, input_column, with_own_columns
 from polylib.api.stock import StockList, read_usable_stock
 from polylib.identity.compositions import is_composition, units_in
 from polylib.identity.polymers import identify
+from polylib.libraries.residues import STEREO_MARKS
 from polylib.routes.finding import MAX_UNIT_LENGTH, Route, has_route, routes_of
 from polylib.routes.stock import Stock
 from polylib.storage.reading.tables import Source
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     import pandas
 
 _BATCH = 256  # polymers; a few seconds of work, so that a long file shows its first rows soon
-_STEREO_MARKS = re.compile(r"[/\\@]")
 _SCHEMA = pa.schema(
     {
         **dict.fromkeys(("input", "polymer_id", "reaction", "monomer_1", "monomer_2"), pa.string()),
@@ -142,7 +141,7 @@ def _row(found: Route, stock_list: StockList | None) -> dict[str, object]:
 def _why_none(psmiles: str) -> str:
     if not is_composition(psmiles) and len(psmiles) > MAX_UNIT_LENGTH:
         return f"the unit is longer than the limit of {MAX_UNIT_LENGTH:,} characters for routes"
-    if _STEREO_MARKS.search(psmiles) and has_route(unmarked := _STEREO_MARKS.sub("", psmiles)):
+    if STEREO_MARKS.search(psmiles) and has_route(unmarked := STEREO_MARKS.sub("", psmiles)):
         return f"the reactions do not set tacticity or double-bond geometry: {unmarked} has a route"
     if is_composition(psmiles) and all(map(has_route, units_in(psmiles))):
         return "each unit has a route, but their reactions cannot run together in one chain"

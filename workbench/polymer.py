@@ -91,7 +91,7 @@ def _links(structures: Iterable[str]) -> dict[str, str]:
 def _conditions_of(store: Store) -> dict[str, str]:
     """Each condition that some property depends on, with an example of a setting."""
     return {
-        condition.name: condition.words(condition.default).removeprefix(f"{condition.name} ")
+        condition.name: condition.written(condition.default)
         for card in current_cards(store).values()
         for condition in card.conditions
         if condition.default is not None
