@@ -25,7 +25,8 @@ def folder(engine, tmp_path, monkeypatch):
 
 
 def test_the_commands(cli):
-    for command in re.split(r"(?m)^polyscreen ", "".join(blocks("sh")))[1:]:
+    # A command goes on past the end of its line while a quotation is open.
+    for command in re.findall(r"(?m)^\$ polyscreen ((?:[^'\n]|'[^']*')*)", "".join(blocks("console"))):
         cli(*shlex.split(command))
     assert pd.read_excel("shortlist.xlsx", engine="calamine")["lab_tg"].min() >= 150
     assert pd.read_excel("next.xlsx", engine="calamine")["monomer_1"].count() == 5
