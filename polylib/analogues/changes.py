@@ -17,14 +17,14 @@ from polylib.identity.compositions import ALTERNATING, MAX_UNITS, RANDOM
 class Scope(NamedTuple):
     """How far to look around a lead."""
 
-    most: int  # analogues
+    most: int  # the largest number of analogues
     comonomers: int = 1
     step: int = 10  # of mole fractions, in percent
     reactions: tuple[str, ...] = ()  # by default, any
     seed: int = 0
 
     def shares(self, comonomers: int) -> list[float]:
-        """Of a monomer's place, for each comonomer. Past a half in all, they would be the main monomers."""
+        """The mole fractions to try for each of so many comonomers, which together replace at most half."""
         return [percent / 100 for percent in range(self.step, 50 // comonomers + 1, self.step)]
 
 
@@ -35,7 +35,7 @@ class Change(NamedTuple):
 
 
 def changes_to(lead: Formulation, supply: Supply, scope: Scope, random: Random) -> Iterator[Change]:
-    """Edits come before plain exchanges, since they say more where both give one polymer.
+    """Every change, with edits before exchanges, since an edit says more where both give one polymer.
 
     Where a monomer has more mixes of one size than the scope admits, they are drawn at random.
     """
@@ -58,7 +58,7 @@ def changes_to(lead: Formulation, supply: Supply, scope: Scope, random: Random) 
 
 
 def _fitting(lead: Formulation, old: str, candidates: list[str]) -> set[str]:
-    """Those that react in the old monomer's place, and that copolymerize with the lead's other units."""
+    """The candidates that react in the old monomer's place and copolymerize with the lead's other units."""
     own = next(part for part in lead.parts if old in part.monomers)
     fitting = [new for new in candidates if new not in lead.monomers and lead.with_monomer(old, new).smiles]
     for part in lead.parts:
@@ -90,7 +90,7 @@ def _with_comonomers(
 
 
 def _mix_with_each_other(lead: Formulation, old: str, chosen: tuple[str, ...]) -> bool:
-    """Only a monomer that polymerizes by itself can have several mechanisms."""
+    """Whether the comonomers copolymerize, which is in doubt only where they polymerize by themselves."""
     part = next(part for part in lead.parts if old in part.monomers)
     return len(part.monomers) > 1 or all(
         part.with_monomer(old, new).copolymerizing(new, chosen).issuperset(chosen) for new in chosen[:-1]
@@ -98,6 +98,7 @@ def _mix_with_each_other(lead: Formulation, old: str, chosen: tuple[str, ...]) -
 
 
 def _choices(monomers: list[str], size: int, most: int, random: Random) -> list[tuple[str, ...]]:
+    """Every set of `size` monomers, or `most` of them at random if there are more."""
     if comb(len(monomers), size) <= 2 * most:
         every = list(combinations(monomers, size))
         return every if len(every) <= most else random.sample(every, most)
@@ -108,7 +109,7 @@ def _choices(monomers: list[str], size: int, most: int, random: Random) -> list[
 
 
 def _other_ratios(lead: Formulation, supply: Supply, step: int) -> Iterator[Change]:
-    """Of a copolymer of two units."""
+    """For a copolymer of two units, the same units in other proportions."""
     if len(lead.parts) != 2 or lead.sequence == ALTERNATING:
         return
     first, second = lead.parts

@@ -21,7 +21,7 @@ _RESTRICTED = "[NH2]c1[cH,$(cCl)][cH]c([cH][cH]1)-c1[cH][cH,$(cCl)]c([NH2])[cH][
 
 
 def monomer_edits(monomer: str, reaction: str, supply: Supply) -> Iterator[Edit]:
-    """Those that react as the monomer does, and that are listed or could plausibly be made."""
+    """The edits whose result reacts as the monomer does, and is listed or could plausibly be made."""
     role, original = role_of(monomer, reaction), reactant(reactant(monomer).smiles)
     if role is None:
         return

@@ -33,7 +33,7 @@ class Part(NamedTuple):
         return self._replace(monomers=tuple(new if own == old else own for own in self.monomers))
 
     def copolymerizing(self, monomer: str, others: Iterable[str]) -> set[str]:
-        """Those of the others that can share this monomer's place, by the rules of a composition series."""
+        """Which of the others can share this monomer's place, by the rules of a composition series."""
         found: set[str] = set()
         for family in Library([*self.monomers, *others], [self.reaction], tautomers=False).families:
             if gives_copolymers(family) and len(family.roles) == len(self.monomers):
@@ -51,7 +51,7 @@ class Formulation:
 
     @property
     def monomers(self) -> dict[str, str]:
-        """Each with its reaction."""
+        """The reaction of each monomer, by its SMILES."""
         return {monomer: part.reaction for part in self.parts for monomer in part.monomers}
 
     @property
@@ -84,7 +84,7 @@ class Formulation:
 
 
 def formulations_of(psmiles: str, stock: Stock | None, reactions: Collection[str] = ()) -> list[Formulation]:
-    """By the best route. A homopolymer also has one for each other reaction whose monomers are listed.
+    """How to make a polymer: by its best route and, for a homopolymer, by others from listed monomers.
 
     If `reactions` are named, only those count.
     """
@@ -111,7 +111,7 @@ def formulations_of(psmiles: str, stock: Stock | None, reactions: Collection[str
 
 
 def _routes(unit: str, stock: Stock | None, reactions: Collection[str]) -> list[Route]:
-    """A catalyst sets tacticity and the geometry of new double bonds, and the monomers are the same."""
+    """The unit's routes, or else those without its stereo marks, which a catalyst sets and no monomer."""
     routes = routes_of(unit, stock) or routes_of(STEREO_MARKS.sub("", unit), stock)
     return [route for route in routes if not reactions or route.reaction in reactions]
 
@@ -122,6 +122,6 @@ def _atoms(unit: str) -> int:
 
 @lru_cache(maxsize=1 << 14)
 def _unit(reaction: str, monomers: tuple[str, ...]) -> str | None:
-    """Of the two chains of two unsymmetric monomers, and of tautomers, one stands for the material."""
+    """The first unit that these monomers make, which also stands for any other regiochemistry or tautomer."""
     made = polymers_of(monomers, [reaction]) if len(set(monomers)) == len(monomers) else []
     return made[0].smiles if made else None

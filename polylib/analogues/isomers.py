@@ -1,4 +1,4 @@
-"""Meta for para and back, and the 3 position of a phthalic anhydride for the 4 and back."""
+"""Positional isomers: meta against para, and the 3 against the 4 position of a phthalic anhydride."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ def isomer_edits(skeleton: Skeleton) -> Iterator[Edit]:
             moves[words].append(move)
     for words, smarts in _PHTHALIC.items():
         moves[words] += [match[:3] for match in skeleton.find(smarts)]
-    # A ketone condenses para to a phenol's or an aniline's group, so the meta isomers have no easy way.
+    # A ketone condenses para to a phenol's or an aniline's group, so the meta isomers are hard to make.
     from_ketone = {index for ring in skeleton.find("[cD3]1(-[CX4D4]-c)ccccc1") for index in ring}
     for words, own in moves.items():
         for equivalent in skeleton.equivalent(own, lambda move: move):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from polylib.analogues.columns import Kind
-from polylib.analogues.skeleton import Atoms, Draft, Edit, Skeleton, times
+from polylib.analogues.skeleton import Draft, Edit, Site, Skeleton, times
 
 _BOND = "a bond"
 # Substitution, acylation and oxidation make these anywhere in a monomer.
@@ -42,8 +42,6 @@ _HETEROATOMS = ("O", "S", "SO2")
 # An aryl amine or acid is lengthened by making it from the phenol, with a nitro- or cyanoaryl halide.
 _EXTENSIBLE = "c-[NH2,$(C(=O)[OH,Cl])]"
 
-Sites = list[tuple[Atoms, Atoms]]
-
 
 def linker_edits(skeleton: Skeleton) -> Iterator[Edit]:
     links = list(_links(skeleton, _RECOGNIZED, "c"))
@@ -71,7 +69,7 @@ def linker_edits(skeleton: Skeleton) -> Iterator[Edit]:
         yield Edit(draft.smiles(), Kind.LINKER, "O-p-C6H4 inserted at each end")
 
 
-def _links(skeleton: Skeleton, linkers: dict[str, str], between: str) -> Iterator[tuple[str, Sites]]:
+def _links(skeleton: Skeleton, linkers: dict[str, str], between: str) -> Iterator[tuple[str, list[Site]]]:
     """Each set of equivalent linkers that join two such atoms of the backbone."""
     anchors = {index for (index,) in skeleton.find(between)} & skeleton.backbone
     for name, piece in linkers.items():
@@ -80,15 +78,14 @@ def _links(skeleton: Skeleton, linkers: dict[str, str], between: str) -> Iterato
             yield name, sites
 
 
-def _relinked(skeleton: Skeleton, sites: Sites, piece: str, old: str, new: str) -> Edit:
+def _relinked(skeleton: Skeleton, sites: list[Site], piece: str, old: str, new: str) -> Edit:
     draft = Draft(skeleton)
     for anchors, atoms in sites:
         draft.put(piece, anchors, atoms)
-    words = (
-        f"{new} inserted"
-        if old == _BOND
-        else f"{old} removed"
-        if new == _BOND
-        else f"{old} replaced by {new}"
-    )
+    if old == _BOND:
+        words = f"{new} inserted"
+    elif new == _BOND:
+        words = f"{old} removed"
+    else:
+        words = f"{old} replaced by {new}"
     return Edit(draft.smiles(), Kind.LINKER, times(len(sites), f"linker {words}"))

@@ -76,7 +76,7 @@ def analogue_pool(leads: Sequence[Lead], supply: Supply, scope: Scope) -> Analog
 
 
 def _formulations(lead: Lead, supply: Supply, scope: Scope) -> list[Formulation]:
-    """A lead without a route is refused. Nobody could carry out a mere change to its drawing."""
+    """The ways to make a lead. One without a route is refused, since it has no monomer to change."""
     if formulations := formulations_of(lead.psmiles, supply.stock, scope.reactions):
         return formulations
     if others := formulations_of(lead.psmiles, supply.stock):
@@ -107,7 +107,7 @@ def _distinct(lead: Lead, changes: Sequence[Change], excluded: set[str]) -> list
 
 
 def _keeps_something(change: Change) -> bool:
-    """Of the lead: a monomer, the most of one, or a link such as the carbonate that a reagent brings."""
+    """Whether any of the lead remains: a monomer, part of one, or a link that a reagent brings."""
     first = change.result.parts[0]
     return (
         change.kind != Kind.MONOMER

@@ -12,6 +12,7 @@ from polylib.libraries.ends import stars_of
 from polylib.libraries.residues import pattern
 
 Atoms = tuple[int, ...]
+Site = tuple[Atoms, Atoms]  # the atoms that a piece is bonded to, and the piece's own atoms
 T = TypeVar("T")
 ANHYDRIDE = "~[#6](=O)~[#8]~[#6](=O)~"  # SMARTS for the bridge between two atoms of a ring
 
@@ -24,7 +25,13 @@ class Edit(NamedTuple):
 
 
 class Skeleton:
-    """`groups` holds the atoms of each reactive group."""
+    """A monomer, given the atoms of each of its reactive groups.
+
+    Attributes:
+        tips: One atom of each reactive group, which is a heteroatom if the group has any.
+        classes: For each atom, a number that it shares with the atoms that are equivalent by symmetry.
+        backbone: The atoms on the shortest path between the two groups.
+    """
 
     def __init__(self, mol: Chem.Mol, groups: Sequence[Atoms]) -> None:
         self.mol = mol
@@ -46,8 +53,8 @@ class Skeleton:
     def find(self, smarts: str) -> list[Atoms]:
         return list(self.mol.GetSubstructMatches(pattern(smarts)))
 
-    def pieces(self, smiles: str) -> list[tuple[Atoms, Atoms]]:
-        """Wherever a piece such as ``*C(=O)*`` hangs by bonds of no ring: what it hangs on, and its atoms."""
+    def pieces(self, smiles: str) -> list[Site]:
+        """Every site of a piece such as ``*C(=O)*``, unless it is reactive or held by a ring's bonds."""
         query, stars = _exact_query(smiles), _stars(smiles)
         found = []
         for match in self.mol.GetSubstructMatches(query):
@@ -62,7 +69,7 @@ class Skeleton:
         return bool(self.mol.GetBondBetweenAtoms(one, other).IsInRing())
 
     def branches(self, ring: Atoms) -> list[tuple[int, int]]:
-        """Each atom of a ring that bears something, with the atom that it bears; nearest to a group first."""
+        """Each substituted ring atom with its neighbour outside, the nearest to a reactive group first."""
         pairs = ((own, other.GetIdx()) for own in ring for other in self.atom(own).GetNeighbors())
         return sorted((pair for pair in pairs if pair[1] not in ring), key=lambda pair: self.depth(pair[1]))
 
@@ -93,7 +100,7 @@ class Draft:
         self._moved: dict[int, int] = {}
 
     def put(self, piece: str, anchors: Atoms, in_place_of: Atoms = ()) -> None:
-        """Bond a piece's stars to these atoms. No piece leaves a hydrogen, and ``**`` a plain bond."""
+        """Bond a piece's stars to the anchors. An empty piece leaves a hydrogen, and ``**`` a plain bond."""
         self._removed.update(in_place_of)
         if len(anchors) == 2:
             self._mol.RemoveBond(*anchors)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from polylib.analogues.columns import Kind
-from polylib.analogues.skeleton import ANHYDRIDE, Atoms, Draft, Edit, Skeleton, times
+from polylib.analogues.skeleton import ANHYDRIDE, Atoms, Draft, Edit, Site, Skeleton, times
 
 _OFFERED = {
     "CH3": "*C",
@@ -34,23 +34,39 @@ _ACRYLIC_CH = "[CH;$(C(=[CH2])[$(C=O),$(C#N)])]"
 
 
 def substituent_edits(skeleton: Skeleton) -> Iterator[Edit]:
+    yield from _added_to_rings(skeleton)
+    yield from _added_to_chains(skeleton)
+    yield from _exchanged(skeleton)
+
+
+def _fitting(skeleton: Skeleton) -> dict[int, list[str]]:
+    """For each aromatic carbon, the substituents that it can take."""
     excluded = [({index for (index,) in skeleton.find(smarts)}, names) for smarts, names in _EXCLUDED.items()]
 
     # Where a halide is displaced, another halogen would compete with it and a donor would slow it.
-    halides = {tip for tip in skeleton.tips if skeleton.atom(tip).GetSymbol() in ("F", "Cl", "Br", "I")}
+    halides = _halides(skeleton)
     for ring in skeleton.benzene_rings:
         if any(branch in halides for _, branch in skeleton.branches(ring)):
             excluded.append((set(ring), set(_OFFERED) - {"CH3", "CF3", "CN"}))
+    return {
+        index: [name for name in _OFFERED if not any(index in at and name in names for at, names in excluded)]
+        for (index,) in skeleton.find("c")
+    }
 
-    def fitting(index: int) -> list[str]:
-        return [name for name in _OFFERED if not any(index in at and name in names for at, names in excluded)]
 
+def _halides(skeleton: Skeleton) -> set[int]:
+    """The halogen atoms that are reactive groups."""
+    return {tip for tip in skeleton.tips if skeleton.atom(tip).GetSymbol() in ("F", "Cl", "Br", "I")}
+
+
+def _added_to_rings(skeleton: Skeleton) -> Iterator[Edit]:
+    fitting, halides = _fitting(skeleton), _halides(skeleton)
     ring_of = {index: ring for ring in skeleton.benzene_rings for index in ring}
     free = [index for index in ring_of if skeleton.atom(index).GetTotalNumHs()]
     for equivalent in skeleton.equivalent(free, lambda index: (index,)):
         place = _place_on_ring(skeleton, ring_of[equivalent[0]], equivalent[0])
         usual = skeleton.one_in_each_half(equivalent)
-        for name in fitting(equivalent[0]):
+        for name in fitting[equivalent[0]]:
             if name in _SMALL or _leaves_room(skeleton, usual):
                 yield _added(skeleton, name, usual, place)
             if len(usual) > 1 and usual[1] in ring_of[usual[0]]:  # as methylhydroquinone is
@@ -60,23 +76,28 @@ def substituent_edits(skeleton: Skeleton) -> Iterator[Edit]:
             if name in _SMALL and len(equivalent) > len(usual) and has_room:
                 yield _added(skeleton, name, equivalent, place)
 
+
+def _added_to_chains(skeleton: Skeleton) -> Iterator[Edit]:
     chain = [index for (index,) in skeleton.find(_CHAIN_CH2) if index in skeleton.backbone]
     for equivalent in skeleton.equivalent(chain, lambda index: (index,)):
-        start = max(
-            skeleton.tips, key=lambda tip: skeleton.atom(tip).GetAtomicNum()
-        )  # an acid before an amine
+        # As in a chemical name, the carbons are numbered from an acid rather than from an amine.
+        start = max(skeleton.tips, key=lambda tip: skeleton.atom(tip).GetAtomicNum())
         numbers = sorted(int(skeleton.distances[start, index]) for index in equivalent)
         yield _added(skeleton, "CH3", equivalent, f"at {' and '.join(f'C{number}' for number in numbers)}")
     for (index,) in skeleton.find(_ACRYLIC_CH):
         yield _added(skeleton, "CH3", [index], "in the α position")
 
-    aromatic, branched = skeleton.find("c"), skeleton.find("[C;D3,D4;!$(C=O)]")
+
+def _exchanged(skeleton: Skeleton) -> Iterator[Edit]:
+    """Each substituent that the monomer already has, replaced by another or removed."""
+    fitting, aromatic = _fitting(skeleton), skeleton.find("c")
+    branched = skeleton.find("[C;D3,D4;!$(C=O)]")
     for old, piece in _RECOGNIZED.items():
         pendant = [site for site in skeleton.pieces(piece) if not skeleton.backbone.intersection(site[1])]
         for sites in skeleton.equivalent(pendant, lambda site: site[0]):
             anchor = sites[0][0]
             if anchor in aromatic:
-                for new in fitting(*anchor):
+                for new in fitting[anchor[0]]:
                     if new != old and (new in _SMALL or len(sites) <= 2):
                         yield _replaced(skeleton, sites, _OFFERED[new], f"{old} replaced by {new}")
             if anchor in aromatic or (old == "CH3" and anchor in branched):
@@ -89,11 +110,11 @@ def _leaves_room(skeleton: Skeleton, atoms: list[int]) -> bool:
 
 
 def _added(skeleton: Skeleton, name: str, atoms: list[int], place: str) -> Edit:
-    sites: list[tuple[Atoms, Atoms]] = [((index,), ()) for index in atoms]
+    sites: list[Site] = [((index,), ()) for index in atoms]
     return _replaced(skeleton, sites, _OFFERED[name], f"{name} added {place}")
 
 
-def _replaced(skeleton: Skeleton, sites: list[tuple[Atoms, Atoms]], piece: str, words: str) -> Edit:
+def _replaced(skeleton: Skeleton, sites: list[Site], piece: str, words: str) -> Edit:
     draft = Draft(skeleton)
     for anchors, old in sites:
         draft.put(piece, anchors, old)

@@ -13,7 +13,7 @@ from polylib.routes.stock import Stock, catalogue_stock
 
 
 class Supply:
-    """`stocked` has the SMILES of each monomer in stock, with the user's name for it if there is one."""
+    """The monomers at hand. `stocked` maps each SMILES in stock to the user's name for it, or to None."""
 
     def __init__(self, stocked: Mapping[str, str | None] | None = None) -> None:
         self._names = stocked or {}
@@ -21,11 +21,11 @@ class Supply:
         self.monomers = [monomer.smiles for monomer in all_monomers()] if stocked is None else list(stocked)
 
     def has(self, monomer: str, reaction: str) -> bool:
-        """In any form, such as the acid for its chloride."""
+        """Whether the monomer is at hand in any form, such as the acid for its chloride."""
         return bool(_forms(self.stock or catalogue_stock(), monomer, reaction))
 
     def is_listed(self, monomer: str, reaction: str) -> bool:
-        """In the stock or in the catalogue."""
+        """Whether the monomer is in the stock or in the catalogue."""
         return self.has(monomer, reaction) or bool(_forms(catalogue_stock(), monomer, reaction))
 
     def name(self, monomer: str, reaction: str) -> str | None:

@@ -1,11 +1,14 @@
-"""How promising a choice is: the expected improvement of its best composition, if that meets the recipe."""
+"""The acquisition function: expected improvement, times the probability of meeting the recipe.
+
+Both use a logistic curve in place of the normal distribution. A series scores as its best composition does.
+"""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from polylib.designing.mixtures import MixtureSurrogate, feeds_of, players_of
+from polylib.designing.mixtures import MixtureSurrogate, players_of, sampled_compositions
 from polylib.designing.space import ABSENT, Choices, Floats, Integers, Space, by_sizes
 from polylib.designing.targets import Target, requirements
 from polylib.libraries.series import Sizes
@@ -37,10 +40,10 @@ class Acquisition:
         self._logarithmic = {target.column for target in targets if target.logarithmic}
 
     def scores(self, choices: Choices, to_beat: float) -> tuple[Floats, Integers]:
-        """The logarithm of each choice's promise, and the cell of the main unit of its best composition."""
+        """The logarithm of each choice's score, and the cell of the main unit of its best composition."""
         scores, main_units = np.empty(len(choices)), np.empty(len(choices), np.int64)
         for sizes, all_rows in by_sizes(choices):
-            main_unit = feeds_of(self._space.steps, sizes).of_units.argmax(axis=1)
+            main_unit = sampled_compositions(self._space.steps, sizes).of_units.argmax(axis=1)
             for rows in np.array_split(all_rows, -(-len(all_rows) // _CHOICES_AT_ONCE)):
                 cells = self._surrogate.cells(choices[rows], sizes)
                 with np.errstate(all="ignore"):
@@ -69,12 +72,13 @@ class Acquisition:
         return _LOGISTIC * ((mean - limit if above else limit - mean) + slack) / deviation, deviation
 
     def _estimates(self, choices: Choices, sizes: Sizes) -> Estimates:
+        """Every column that the recipe reads. A derived one gets its error by first-order propagation."""
         columns = [target.column for target in self._targets]
         estimates = dict(
             zip(columns, zip(*self._surrogate.predict(choices, sizes), strict=True), strict=True)
         )
         for fact in self._recipe.pool_facts:
-            estimates[fact.column] = self._own_values(fact.subject, choices, sizes), np.zeros((1, 1))
+            estimates[fact.column] = self._pool_values(fact.subject, choices, sizes), np.zeros((1, 1))
         for derived in self._recipe.derived:
             if estimates.keys() >= set(derived.inputs):
                 inputs = {own: self._plain(own, estimates[own][0]) for own in derived.inputs}
@@ -88,7 +92,7 @@ class Acquisition:
     def _plain(self, column: str, values: Floats) -> Floats:
         return np.exp(values.astype(np.float64)) if column in self._logarithmic else values
 
-    def _own_values(self, column: str, choices: Choices, sizes: Sizes) -> Floats:
+    def _pool_values(self, column: str, choices: Choices, sizes: Sizes) -> Floats:
         """A column of the pool, which is known before any prediction. It is NaN without such a monomer."""
         space, players = self._space, players_of(choices, sizes)
         # A row names the first monomer of each role, and then the comonomers. A blank player is left out.
@@ -101,7 +105,7 @@ class Acquisition:
         places = number + (one_role & (number > 0))
         slots = order[places.clip(max=len(order) - 1)]
         if values is None:
-            found = feeds_of(space.steps, sizes).of_players.T[slots]
+            found = sampled_compositions(space.steps, sizes).of_players.T[slots]
         else:
             found = values[space.monomer_of[players[np.arange(len(players)), slots]], None]
         return np.where((places < len(order))[:, None], found, np.nan)

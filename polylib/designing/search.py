@@ -6,6 +6,7 @@ predicted at all of its compositions, so that each nomination has its best one a
 
 from collections.abc import Mapping, Sequence
 from itertools import product
+from math import ceil
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,12 +19,15 @@ from polylib.designing.units import UnitSurrogate
 from polylib.models.card import Card
 from polylib.screening.recipe import Recipe
 
-_ROUNDS, _FEWEST_ROUNDS, _MOST_ROUNDS, _SMALLEST_ROUND = 12, 4, 40, 100
-_UNITS_FIRST = 0.3  # of the budget
+_FEWEST_ROUNDS, _USUAL_ROUNDS, _MOST_ROUNDS = 4, 12, 40
+_SMALLEST_ROUND = 100  # polymers; a small budget is spent in fewer rounds
+_UNITS_FIRST = 0.3  # the share of the budget that goes to homopolymers before any series
 _LEADERS = 150  # a choice is promising if it may be among so many of the best
-_VARIED = 0.15  # of each round goes to the best series of other main units
-_SCORED_PAIRS, _SCORED_SERIES = 200_000, 30_000  # more are sampled, or bred
-_GENERATIONS, _OFFSPRING, _PARENTS = 4, 120_000, 1_000  # the offspring are counted in compositions
+_VARIED = 0.15  # the share of each round that goes to the best series of other main units
+_SCORED_PAIRS = 200_000  # a space with more homopolymers is sampled
+_SCORED_SERIES = 30_000  # a space with more series is searched by a genetic algorithm
+_GENERATIONS, _PARENTS = 4, 1_000  # of that algorithm, in each round
+_OFFSPRING = 120_000  # compositions in a generation
 
 
 class Search:
@@ -56,13 +60,15 @@ class Search:
         codes = np.random.default_rng(0).integers(2**59, size=len(space.family_of))
         self._codes = np.append(codes if recipe.pool_facts else codes[space.residue_of], 0)
         self._tried = self._population = space.homopolymers(np.empty((0, 2), np.int64))
-        self._merits = np.empty(0)  # of each tried choice's nomination, where more is better; else NaN
+        # For each tried choice, its best nominated value, signed so that more is better; NaN if it has none.
+        self._merits = np.empty(0)
         self._worst, self._rounds, self._spent = np.inf, 0, 0
-        self._round_size = -(-budget // int(np.clip(budget // _SMALLEST_ROUND, _FEWEST_ROUNDS, _ROUNDS)))
+        rounds = int(np.clip(budget // _SMALLEST_ROUND, _FEWEST_ROUNDS, _USUAL_ROUNDS))
+        self._round_size = ceil(budget / rounds)
 
     @property
     def columns(self) -> list[str]:
-        """Those of `candidates` that `learn` needs."""
+        """The columns of `candidates` that `learn` needs."""
         recipe = self._recipe
         needed = [target.column for target in self._targets] + [rule.column for rule in recipe.rules]
         needed += [bound.column for bound in requirements(recipe)]
@@ -94,7 +100,7 @@ class Search:
         if self._rounds == _MOST_ROUNDS or left <= (0 if self._is_small else self._budget / 200):
             return self._tried[:0]
         candidates = self._ranked() if self._rounds else self._first_sample()
-        return self._filled(candidates, left if left < 1.3 * self._round_size else self._round_size, left)
+        return self._next_round(candidates, left if left < 1.3 * self._round_size else self._round_size, left)
 
     def learn(self, choices: Choices, columns: Mapping[str, Floats], new_polymers: int) -> None:
         """Take in a round's results.
@@ -108,13 +114,10 @@ class Search:
         counts, recipe = self._space.row_counts(choices), self._recipe
         starts, single = counts.cumsum() - counts, (sizes_of(choices) == 1).all(axis=1)
         with np.errstate(all="ignore"):
-            values = np.column_stack(
-                [
-                    np.log(columns[own.column]) if own.logarithmic else columns[own.column]
-                    for own in self._targets
-                ]
-                or [np.empty((counts.sum(), 0))]
-            )
+            scaled = [
+                np.log(columns[t.column]) if t.logarithmic else columns[t.column] for t in self._targets
+            ]
+        values = np.column_stack([np.empty((counts.sum(), 0)), *scaled])
         if single.any():
             self._units.learn(self._units.cells(*choices[single, :, 0].T), values[starts[single]])
         self._mixtures.learn(choices[~single], starts[~single], values)
@@ -128,12 +131,12 @@ class Search:
 
     def _first_sample(self) -> Choices:
         """Homopolymers at random, but with each monomer about as often as any other."""
-        choices = self._pairs()
+        choices = self._untried_homopolymers()
         uses = np.bincount(self._space.residue_of[choices[:, :, 0]].ravel())
         weights = (1 / uses[self._space.residue_of[choices[:, :, 0]]]).sum(axis=1) ** 0.7
         return choices[np.argsort(self._generator.exponential(size=len(choices)) / weights)]
 
-    def _pairs(self) -> Choices:
+    def _untried_homopolymers(self) -> Choices:
         """The untried homopolymers; or if they are too many, a sample and some neighbours of the best."""
         space, sampled = self._space, max(_SCORED_PAIRS, 4 * self._round_size)
         if space.pairs <= sampled:
@@ -141,32 +144,34 @@ class Search:
         choices = space.pairs_at(self._generator.integers(space.pairs, size=sampled))
         if self._rounds:
             best = space.homopolymers(self._tried[np.argsort(-self._merits, kind="stable")[:_LEADERS], :, 0])
-            near = space.changed(best.repeat(sampled // _LEADERS, axis=0), self._generator)
+            near = space.mutated(best.repeat(sampled // _LEADERS, axis=0), self._generator)
             choices = np.vstack([choices, near[(sizes_of(near) == 1).all(axis=1)]])
         return self._untried(choices)
 
     def _untried(self, choices: Choices, scored: Choices | None = None) -> Choices:
-        """Each once, and without those that are tried or already scored."""
+        """The distinct choices among these that have been neither tried nor scored."""
         keys, firsts = np.unique(self._keys(choices), return_index=True)
         met = self._tried if scored is None else np.vstack([self._tried, scored])
         return choices[np.sort(firsts[~np.isin(keys, self._keys(met))])]
 
     def _keys(self, choices: Choices) -> Integers:
-        """The sum of the players' random codes. `ABSENT` takes the last code, which is 0."""
+        """A hash of each choice: the sum of its players' random codes. `ABSENT` has the last code, 0."""
         return self._codes[choices].sum(axis=(1, 2))
 
     def _ranked(self) -> Choices:
         """Untried choices, the most promising first."""
         space, nominated = self._space, np.sort(self._merits[~np.isnan(self._merits)])
         leaders = int(np.clip(self._budget // 20, 10, _LEADERS))
-        to_beat = nominated[-leaders:][0] if len(nominated) else self._worst if self._worst < np.inf else 0.0
-        to_beat = float(to_beat) * self._sign
+        worst = self._worst if self._worst < np.inf else 0.0
+        to_beat = float(nominated[-leaders:][0] if len(nominated) else worst) * self._sign
         series = sum(space.series.values())
         if self._is_small or (series <= _SCORED_SERIES and space.pairs <= _SCORED_PAIRS):
-            choices = self._untried(np.vstack(list(space.all_choices()) if series else [self._pairs()]))
+            choices = self._untried(
+                np.vstack(list(space.all_choices()) if series else [self._untried_homopolymers()])
+            )
             return choices[self._order(*self._acquisition.scores(choices, to_beat))]
 
-        choices = np.vstack([self._pairs(), self._untried(self._population)])
+        choices = np.vstack([self._untried_homopolymers(), self._untried(self._population)])
         scores, main_units = self._acquisition.scores(choices, to_beat)
         for _ in range(_GENERATIONS if series else 0):
             offspring = self._untried(self._offspring(choices[self._order(scores, main_units)]), choices)
@@ -186,17 +191,17 @@ class Search:
         groups = [ranked[:_PARENTS], ranked[:_PARENTS], best_tried, self._tried]
         # The square favours those at the front.
         parents = [own[(generator.random(count) ** 2 * len(own)).astype(int)] for own in groups if len(own)]
-        return self._space.changed(np.vstack(parents), generator)
+        return self._space.mutated(np.vstack(parents), generator)
 
     def _order(self, scores: Floats, main_units: Integers) -> Integers:
-        """By score, but with the best choice of each main unit moved forward, to keep the results varied."""
+        """The order by score, with the best choice of each main unit moved forward for variety."""
         order = np.argsort(-scores, kind="stable")
         places = np.arange(len(order), dtype=float)
         firsts = np.sort(np.unique(main_units[order], return_index=True)[1])
         places[firsts] = np.minimum(places[firsts], np.arange(len(firsts)) / _VARIED)
         return order[np.argsort(places, kind="stable")]
 
-    def _filled(self, ranked: Choices, wanted: int, left: int) -> Choices:
+    def _next_round(self, ranked: Choices, wanted: int, left: int) -> Choices:
         """The first choices that make about `wanted` polymers. A series waits until its units are known."""
         space, units = self._space, self._units
         too_early = self._spent < _UNITS_FIRST * self._budget and self._rounds > 0
@@ -206,7 +211,8 @@ class Search:
         present = (pairs != ABSENT).all(axis=2)
         cells = np.where(present, units.cells(pairs[:, :, 0], pairs[:, :, 1]), 0)
         unknown: NDArray[np.bool_] = present & ~units.known[cells]
-        # Each choice becomes its unknown units, and then itself if its turn has come.
+        # The queue holds the unknown units of each choice, and then the choice itself if it is due. In the
+        # last round, a series is due even if its units are unknown.
         due = ~unknown.any(axis=1) | ((present.sum(axis=1) > 1) & (wanted == left))
         if too_early and len(np.unique(cells[unknown])) >= wanted:
             due[:] = False

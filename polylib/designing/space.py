@@ -61,7 +61,7 @@ class Space:
 
     def _number_players(self) -> None:
         """Give every player a number, and an entry in each of the arrays that describe players."""
-        self.monomers: dict[str, int] = {}
+        self.monomers: dict[str, int] = {}  # the number of each, by its SMILES
         # An acid and its chloride leave the same residue, so they make the same polymers.
         self.residues: dict[tuple[tuple[str, int], int, str], int] = {}  # by kind of chain, role and SMILES
         self.first_player = np.zeros((len(self.families), 2), np.int64)
@@ -133,20 +133,23 @@ class Space:
             yield numbered
 
     def homopolymers(self, pairs: Integers) -> Choices:
-        """From a player for each role, (choices, 2)."""
+        """The choices that have just these players, which are (choices, 2 roles)."""
         choices = np.full((len(pairs), 2, self.comonomers + 1), ABSENT)
         choices[:, :, 0] = pairs
         return choices
 
     def pairs_at(self, indices: Integers) -> Choices:
-        """The homopolymers with these numbers below `pairs`. Two of the same role count in one order only."""
+        """The homopolymers with these numbers, which are below `pairs`.
+
+        Where both monomers have the same role, a pair has two numbers, and one of them gives nothing.
+        """
         counts = self.player_count.prod(axis=1)
         places = np.searchsorted(counts.cumsum(), indices, side="right")
         within = np.divmod(indices - (counts.cumsum() - counts)[places], self.player_count[places, 1])
         choices = self.homopolymers(self.first_player[places] + np.column_stack(within))
-        return choices[self.holds(choices)]
+        return choices[self.contains(choices)]
 
-    def holds(self, choices: Choices) -> NDArray[np.bool_]:
+    def contains(self, choices: Choices) -> NDArray[np.bool_]:
         """Whether each choice of one family's players is in the space."""
         sizes, places = sizes_of(choices), self.family_of[choices[:, 0, 0]]
         first, second = (choices[:, :, 0] - self.first_player[places]).T
@@ -159,18 +162,18 @@ class Space:
         fits &= sizes.sum(axis=1) - 2 <= self.comonomers
         return homopolymer | (fits & shared.all(axis=1) & ~repeated)
 
-    def changed(self, choices: Choices, generator: np.random.Generator) -> Choices:
+    def mutated(self, choices: Choices, generator: np.random.Generator) -> Choices:
         """Each choice with one random player added, replaced or removed, where that stays in the space."""
-        changed, rows, places = choices.copy(), np.arange(len(choices)), self.family_of[choices[:, 0, 0]]
+        mutated, rows, places = choices.copy(), np.arange(len(choices)), self.family_of[choices[:, 0, 0]]
         sides = generator.integers(2, size=len(rows)) * (self.player_count[places, 1] > 1)
         sizes = sizes_of(choices)
         own, has_room = sizes[rows, sides], sizes.sum(axis=1) - 2 < self.comonomers
         slots = generator.integers(own + has_room)
         players = self.first_player[places, sides] + generator.integers(self.player_count[places, sides])
         removed = (own > 1) & (generator.random(len(rows)) < 0.05)
-        changed[rows, sides, slots] = np.where(removed, ABSENT, players)
-        changed.view(np.uint64).sort(axis=2)  # as an unsigned number, ABSENT is the largest
-        return changed[self.holds(changed)]
+        mutated[rows, sides, slots] = np.where(removed, ABSENT, players)
+        mutated.view(np.uint64).sort(axis=2)  # as an unsigned number, ABSENT is the largest
+        return mutated[self.contains(mutated)]
 
     def row_counts(self, choices: Choices) -> Integers:
         """How many polymers each choice stands for."""
@@ -211,11 +214,12 @@ def check_searchable(space: Space) -> None:
 
 
 def sizes_of(choices: Choices) -> Integers:
+    """How many players each choice has in each role: (choices, 2)."""
     return (choices != ABSENT).sum(axis=2)
 
 
 def by_sizes(choices: Choices) -> Iterator[tuple[Sizes, Integers]]:
-    """Each number of players for the two roles that occurs, and the choices that have it."""
+    """Group the choices by their sizes, and give the rows of each group."""
     base = choices.shape[2] + 1
     codes = sizes_of(choices) @ [base, 1]
     for code in np.flatnonzero(np.bincount(codes)).tolist():

@@ -8,14 +8,17 @@ from polylib.screening.eligibility import IN_DOMAIN, STABLE
 from polylib.screening.recipe import Bound, FactKind, Recipe
 from polylib.screening.selection import compared_column
 
-# What a copolymer has, given its units.
-MEAN, LOWEST, HIGHEST, LEAST, MOST, DOMAIN = "mean", "lowest", "highest", "least", "most", "domain"
+# How a copolymer's value follows from those of its units.
+MEAN = "mean"  # weighted by atoms
+LOWEST, HIGHEST = "lowest", "highest"  # the mean over the most extreme share of the atoms, as for a band edge
+MINIMUM, MAXIMUM = "minimum", "maximum"  # of any unit, however rare, as for a filter
+DOMAIN = "domain"
 _MIXING_OF_FACTS = {
-    FactKind.CONTAINS: MOST,
-    FactKind.LACKS: LEAST,
+    FactKind.CONTAINS: MAXIMUM,
+    FactKind.LACKS: MINIMUM,
     FactKind.SIMILARITY: MEAN,
-    FactKind.SA_SCORE: MOST,
-    FactKind.ROUTE: LEAST,
+    FactKind.SA_SCORE: MAXIMUM,
+    FactKind.ROUTE: MINIMUM,
 }
 
 
@@ -44,9 +47,9 @@ def requirements(recipe: Recipe) -> list[Bound]:
 
 
 def targets_of(recipe: Recipe, cards: Sequence[Card]) -> list[Target]:
-    """All are learnt but the stock's columns, which are known, and what is derived from others."""
+    """The columns to learn. The stock's columns are known, and a derived value follows from its inputs."""
     card_of = {card.name: card for card in cards}
-    learnt = [Target(IN_DOMAIN.column, DOMAIN), Target(STABLE.column, MOST)]
+    learnt = [Target(IN_DOMAIN.column, DOMAIN), Target(STABLE.column, MAXIMUM)]
     learnt += [
         Target(own.column, _MIXING_OF_FACTS[own.kind]) for own in recipe.facts if own.kind != FactKind.POOL
     ]

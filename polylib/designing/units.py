@@ -20,20 +20,17 @@ from polylib.designing.space import Floats, Integers, Space
 from polylib.features.periodic.feature_set import periodic_features
 from polylib.identity.polymers import identify
 
-_SUM, _PAIR, _NOISE = 2.0, 0.3, 0.003
-_COMMON, _ALIKE, _OWN = (
-    0.2,
-    0.7,
-    0.1,
-)  # the parts of K: for any two residues, by likeness, and for the same one
+_SUM, _PAIR, _NOISE = 2.0, 0.3, 0.003  # the weights in k, and the variance of its noise
+# The parts of K: one that any two residues share, one that grows with their likeness, and a residue's own.
+_COMMON, _ALIKE, _OWN = 0.2, 0.7, 0.1
 _MOST_FITTED = 1_000  # units of a grid, since a fit takes cubic time
 _PRIOR_UNITS = 4  # the weight of the whole space's variance in a grid's own
-_RARE_SPREAD = 0.1  # of a flag that one unit in a hundred has
+_RARE_DEVIATION = 0.1  # the standard deviation of a flag that one unit in a hundred has
 _FRAGMENTS = 512
 
 
 class Residues:
-    """Those of one role in one kind of chain. Each is described as if it were a repeat unit by itself."""
+    """The residues of one role in one kind of chain, each described as if it were a repeat unit."""
 
     def __init__(self, smiles: Sequence[str]) -> None:
         polymers = identify(smiles)
@@ -41,10 +38,8 @@ class Residues:
         self.atoms, self._vectors = np.full(len(smiles), float(any(smiles))), np.zeros((len(smiles), 1))
         if len(accepted):
             features = periodic_features(polymers.take(accepted))
-            matrix, width = (
-                features.matrix(features.commonest_keys(_FRAGMENTS)),
-                features.descriptors.shape[1],
-            )
+            matrix = features.matrix(features.commonest_keys(_FRAGMENTS))
+            width = features.descriptors.shape[1]
             descriptors = np.nan_to_num(matrix[:, :width])
             descriptors = ((descriptors - descriptors.mean(0)) / (descriptors.std(0) + 1e-6)).clip(-3, 3)
             self._vectors = np.zeros((len(smiles), matrix.shape[1]))
@@ -68,12 +63,15 @@ def _scaled(vectors: Floats) -> Floats:
 
 
 def _atoms(smiles: str) -> int:
-    """As written. The periodic graph would count hexamethylene as one methylene."""
+    """The number of atoms as written, since the periodic graph would reduce hexamethylene to one CH2."""
     return max(Chem.MolFromSmiles(smiles, sanitize=False).GetNumAtoms() - 2, 1)
 
 
 class UnitSurrogate:
-    """The mean and standard deviation of each target for every repeat unit, by its *cell*."""
+    """The mean and standard deviation of each target for every repeat unit.
+
+    A unit's *cell* is its place in all the grids, laid end to end.
+    """
 
     def __init__(self, space: Space, targets: int) -> None:
         roles: dict[tuple[str, int], tuple[dict[str, int], ...]] = defaultdict(lambda: ({}, {}))
@@ -94,20 +92,20 @@ class UnitSurrogate:
         self._cells, self._values = np.empty(0, np.int64), np.empty((0, targets))
 
     def cells(self, first: Integers, second: Integers) -> Integers:
-        """Of these players of the two roles."""
+        """The cells of the units that these players of the two roles make."""
         return self._offsets[first] + self._offsets[second]
 
     def grid_of(self, cells: Integers) -> Integers:
         return np.searchsorted(self._starts, cells, side="right") - 1
 
     @property
-    def spread(self) -> Floats:
+    def target_deviations(self) -> Floats:
         """The standard deviation of each target over all that is known.
 
-        A filter that no unit has met so far is not hopeless, so it gets the spread of a rare one.
+        A filter that no unit has met so far is not hopeless, so it gets the deviation of a rare one.
         """
-        spread = np.ma.masked_invalid(self._values).std(axis=0).filled(0)
-        return np.where(spread > 0, spread, _RARE_SPREAD)
+        deviations = np.ma.masked_invalid(self._values).std(axis=0).filled(0)
+        return np.where(deviations > 0, deviations, _RARE_DEVIATION)
 
     def learn(self, cells: Integers, values: Floats) -> None:
         """Refit with these units, whose values (units, targets) are NaN where the run has none."""
@@ -115,10 +113,14 @@ class UnitSurrogate:
         cells, values = cells[new], values[new]
         self._cells, self._values = np.append(self._cells, cells), np.vstack([self._values, values])
         self.known[cells] = True
-        centre, spread = np.ma.masked_invalid(self._values).mean(axis=0).filled(0.5), self.spread
+        centre, deviations = (
+            np.ma.masked_invalid(self._values).mean(axis=0).filled(0.5),
+            self.target_deviations,
+        )
         grids = self.grid_of(self._cells)
         for grid in range(len(self._grids)) if first_time else np.unique(self.grid_of(cells)).tolist():
             own, whole = np.flatnonzero(grids == grid), slice(*self._starts[grid : grid + 2])
+            # Targets that have values for the same units share one fit.
             patterns = defaultdict(list)
             for target, column in enumerate(self._values[own].T):
                 patterns[np.isfinite(column).tobytes()].append(target)
@@ -129,7 +131,7 @@ class UnitSurrogate:
                     *self._grids[grid],
                     self._cells[fitted] - whole.start,
                     self._values[np.ix_(fitted, targets)] - centre[targets],
-                    spread[targets],
+                    deviations[targets],
                 )
                 self.mean[targets, whole] = mean + centre[targets, None]
                 self.deviation[targets, whole] = deviation
@@ -138,18 +140,18 @@ class UnitSurrogate:
 
 
 def _thinned(units: Integers) -> Integers:
-    """Evenly from all rounds."""
+    """At most `_MOST_FITTED` of the units, taken evenly from all rounds."""
     if len(units) <= _MOST_FITTED:
         return units
     return units[np.linspace(0, len(units) - 1, _MOST_FITTED).astype(np.int64)]
 
 
 def _posterior(
-    first: Residues, second: Residues, cells: Integers, values: Floats, spread: Floats
+    first: Residues, second: Residues, cells: Integers, values: Floats, deviations: Floats
 ) -> tuple[Floats, Floats]:
     """The mean and the standard deviation, each (targets, cells of the grid), given centred values."""
     if not len(cells):
-        return np.zeros((len(spread), 1)), 1.5 * spread[:, None]
+        return np.zeros((len(deviations), 1)), 1.5 * deviations[:, None]
     shares = first.atoms[:, None] / (first.atoms[:, None] + second.atoms)
     (rows, row_of), (columns, column_of) = (
         np.unique(own, return_inverse=True) for own in np.divmod(cells, len(second))
@@ -174,12 +176,12 @@ def _posterior(
     column_variance = _residue_variance(to_columns, columns, np.bincount(column_of))
     variance = _SUM * (shares**2 * row_variance + (1 - shares) ** 2 * column_variance)
     variance += _PAIR * (row_variance + column_variance) + 4 * _NOISE
-    scale = ((weights * values).sum(axis=0) + _PRIOR_UNITS * spread**2) / (len(cells) + _PRIOR_UNITS)
+    scale = ((weights * values).sum(axis=0) + _PRIOR_UNITS * deviations**2) / (len(cells) + _PRIOR_UNITS)
     return np.array(means), np.sqrt(np.outer(scale, variance))
 
 
 def _residue_variance(to_seen: Floats, seen: Integers, counts: Integers) -> Floats:
-    """What is left of each residue's prior variance, if each unit is a noisy look at its residue."""
+    """The posterior variance of each residue, if each of its units is a noisy observation of it."""
     factor = np.linalg.cholesky(to_seen[seen] + np.diag(0.1 / counts))
     explained = solve_triangular(factor, to_seen.T, lower=True, check_finite=False)
     return (1 - (explained**2).sum(axis=0)).clip(min=0)

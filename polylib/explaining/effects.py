@@ -24,11 +24,11 @@ from polylib.properties.conditions import Point
 REFERENCE = "*CC*"
 FINGERPRINT = "the fingerprint: which atoms lie near which"
 MIXING = "junctions, and the rule of mixing"
-_VARIANTS, _MIXTURES = 800, 3_000
+_VARIANTS, _MIXTURES = 800, 3_000  # about so many predictions explain the groups, and the features
 
 
 def group_effects(models: Sequence[Model], psmiles: str, points: Sequence[Point]) -> list[pd.DataFrame]:
-    """For each model, ``group, place, effect, atoms``: from polymers that have only some of the groups.
+    """For each model, a table of ``group, place, effect, atoms``, by Shapley values over the groups.
 
     In a copolymer, a group has its effect in its own unit's homopolymer, times that unit's share of atoms.
     """
@@ -37,9 +37,8 @@ def group_effects(models: Sequence[Model], psmiles: str, points: Sequence[Point]
     copolymer = Copolymer.read(psmiles)
     sizes = np.array([unit.atoms for unit in copolymer.units])
     shares = sizes * copolymer.fractions / (sizes @ copolymer.fractions)
-    firsts = np.cumsum(
-        [0, *(Chem.MolFromSmiles(unit).GetNumAtoms() for unit in copolymer.spellings)]
-    ).tolist()
+    drawn_atoms = [Chem.MolFromSmiles(unit).GetNumAtoms() for unit in copolymer.spellings]
+    firsts = np.cumsum([0, *drawn_atoms]).tolist()
     by_unit = [
         [
             table.assign(
@@ -63,7 +62,7 @@ def _with_remainder(
     polymer: Polymers,
     points: Sequence[Point],
 ) -> list[pd.DataFrame]:
-    """With one more row, which makes each table's effects add up to the difference from polyethylene."""
+    """Add to each table the row that makes its effects add up to the difference from polyethylene."""
     own, reference = featurize(models, polymer), featurize(models, identify([REFERENCE]))
     completed = []
     for table, model, point in zip(tables, models, points, strict=True):
@@ -99,7 +98,10 @@ def _effects_in_homopolymer(
 def feature_effects(
     models: Sequence[Model], polymer: Polymers, points: Sequence[Point]
 ) -> list[pd.DataFrame]:
-    """For each model, ``feature, value, polyethylene, effect``: from mixtures of two polymers' features."""
+    """For each model, a table of ``feature, value, polyethylene, effect``, by Shapley values.
+
+    A feature that is left out takes polyethylene's value.
+    """
     tables: dict[str, pd.DataFrame] = {}
     for name in {model.card.features for model in models}:
         alike = [pair for pair in zip(models, points, strict=True) if pair[0].card.features == name]
@@ -113,7 +115,7 @@ def feature_effects(
 def _effects_in_feature_set(
     name: str, asked: Sequence[tuple[Model, Point]], polymer: Polymers
 ) -> dict[str, pd.DataFrame]:
-    """The models predict the same mixtures, and so share the work on them."""
+    """The tables of all models that use one feature set, which share their mixtures of features."""
     own = featurize([model for model, _ in asked], polymer)
     own = {key: replace(features, chains=None) for key, features in own.items()}
     pair = Features.joined([feature_set(name).compute(identify([REFERENCE])), own[name]])
@@ -136,11 +138,10 @@ def _effects_in_feature_set(
         "value": np.append(plain_after[differing], np.nan),
         "polyethylene": np.append(plain_before[differing], np.nan),
     }
+    by_model = shapley(predicted, len(differing) + 1, _MIXTURES).T
     return {
         model.card.name: _strongest_first(pd.DataFrame(features | {"effect": effects}))
-        for (model, _), effects in zip(
-            asked, shapley(predicted, len(differing) + 1, _MIXTURES).T, strict=True
-        )
+        for (model, _), effects in zip(asked, by_model, strict=True)
     }
 
 

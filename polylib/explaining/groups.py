@@ -42,7 +42,10 @@ class Group:
 
 
 class Unit:
-    """The pieces of a unit form a tree that hangs from its first end. `groups` are those that can go."""
+    """A unit cut into pieces, which form a tree that is rooted at its first end.
+
+    `groups` lists what can be taken away, which is all but the ends and the backbone's saturated carbons.
+    """
 
     def __init__(self, psmiles: str) -> None:
         self._molecule = molecule = Chem.MolFromSmiles(psmiles)
@@ -77,7 +80,7 @@ class Unit:
         self.groups = [self._group(pieces, plain, names.get(first)) for first, pieces in members.items()]
 
     def _join_functional_groups(self, members: dict[int, set[int]]) -> dict[int, str]:
-        """Merge the members that form one, and give its name by its key. A ring is never merged."""
+        """Merge the pieces of each functional group, but never a ring. Return the names by member."""
         names: dict[int, str] = {}
         for name, atoms in functional_groups(self._molecule):
             pieces = {self._piece_of[atom] for atom in atoms}
@@ -111,6 +114,7 @@ class Unit:
             if self._piece_of[parent] in present and self._piece_of[child] not in needed:
                 atom = unit.GetAtomWithIdx(parent)
                 atom.SetNumExplicitHs(atom.GetNumExplicitHs() + 1)
+        # A piece that is absent but needed becomes just enough carbon atoms to carry its links.
         sockets: dict[tuple[int, int], int] = {}
         links = [link for link in self._links if self._piece_of[link[1]] in needed]
         for piece in sorted(needed - present):
@@ -144,14 +148,7 @@ class Unit:
     def _group(self, pieces: set[int], plain: set[int], function: str | None) -> Group:
         indices = tuple(sorted(atom for piece in pieces for atom in self._pieces[piece]))
         atoms = [self._molecule.GetAtomWithIdx(index) for index in indices]
-        elements = Counter(atom.GetSymbol() for atom in atoms)
-        elements["H"] += sum(atom.GetTotalNumHs() for atom in atoms)
-        first = ("C", "H") if "C" in elements else ("S", "P", "Si", "N", "O")
-        symbols = dict.fromkeys([*first, *sorted(elements)])
-        formula = "".join(
-            f"{symbol}{count if count > 1 else ''}" for symbol in symbols if (count := elements[symbol])
-        )
-
+        formula = _formula(atoms)
         ringed = any(atom.IsInRing() for atom in atoms)
         backbone = bool(pieces & self._backbone)
         if function and not ringed:
@@ -173,6 +170,17 @@ class Unit:
             alone.GetAtomWithIdx(atom.GetIdx()).SetNumExplicitHs(hydrogens)
         Chem.SanitizeMol(alone, catchErrors=True)
         return Chem.MolToSmiles(alone, isomericSmiles=False)
+
+
+def _formula(atoms: Sequence[Chem.Atom]) -> str:
+    """In Hill's order or, without carbon, with the central atom first, as in ``SO2`` and ``OH``."""
+    elements = Counter(atom.GetSymbol() for atom in atoms)
+    elements["H"] += sum(atom.GetTotalNumHs() for atom in atoms)
+    first = ("C", "H") if "C" in elements else ("S", "P", "Si", "N", "O")
+    symbols = dict.fromkeys([*first, *sorted(elements)])
+    return "".join(
+        f"{symbol}{count if count > 1 else ''}" for symbol in symbols if (count := elements[symbol])
+    )
 
 
 def _matches(molecule: Chem.Mol, pattern: Chem.Mol) -> tuple[tuple[int, ...], ...]:

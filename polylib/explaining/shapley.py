@@ -6,17 +6,18 @@ from itertools import permutations
 import numpy as np
 from numpy.typing import NDArray
 
-_EXACT = 7  # players, up to whom every order is tried
+_EXACT = 7  # with up to this many players, every order is tried
 _FEWEST_PAIRS = 4
 
 
 def shapley(
     worth: Callable[[NDArray[np.bool_]], NDArray[np.floating]], players: int, budget: int
 ) -> NDArray[np.float64]:
-    """(players, games), from `worth`, which takes (coalitions, players) and gives (coalitions, games).
+    """The Shapley values of several games at once: (players, games).
 
-    It is called once, with about `budget` coalitions: those of seeded random orders and their reverses. The
-    values always add up to the worth of all players less that of none.
+    `worth` takes (coalitions, players) and gives (coalitions, games). It is called once, with about `budget`
+    coalitions: those of seeded random orders and their reverses. The values always add up to the worth of all
+    players less that of none.
     """
     if players <= _EXACT:
         turns = np.array(list(permutations(range(players))), np.int64)

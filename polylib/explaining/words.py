@@ -50,10 +50,10 @@ def conclusion(prediction: Mapping[Any, Any], groups: pd.DataFrame, card: Card) 
 
     causes = f", mainly because of {named(kinds[along].head(2))}" if along.any() else ""
     against = f", in spite of {named(kinds[~along].head(1))}" if not along.all() else ""
-    doubt = "" if prediction["in_domain"] else "; but outside its domain, that is a guess"
+    caveat = "" if prediction["in_domain"] else "; but outside its domain, that is a guess"
     return (
         f"In short, the model puts the {words} {amount(abs(difference), card.unit)} "
-        f"{'above' if difference > 0 else 'below'} polyethylene's{causes}{against}{doubt}."
+        f"{'above' if difference > 0 else 'below'} polyethylene's{causes}{against}{caveat}."
     )
 
 
@@ -93,7 +93,7 @@ def overview(predictions: pd.DataFrame, groups: pd.DataFrame, cards: Mapping[str
 
 
 def effects_in_words(table: pd.DataFrame, card: Card) -> pd.DataFrame:
-    """Of groups or features, with each effect as text such as ``+31.0 K``."""
+    """A table of groups or features, with each effect as text such as ``+31.0 K``."""
     return table.assign(effect=[amount(effect, card.unit, signed=True) for effect in table["effect"]])
 
 
@@ -120,12 +120,12 @@ def point_of(row: Mapping[Any, Any], card: Card) -> Point:
 
 
 def at_conditions(row: Mapping[Any, Any], card: Card) -> str:
-    """Of a prediction or a label, as in ``at 1 kHz and 150 °C``; empty for a property without conditions."""
+    """A row's conditions, as in ``at 1 kHz and 150 °C``; empty for a property without any."""
     return f"at {card.words(point_of(row, card))}" if card.conditions else ""
 
 
 def label_shown(value: float, card: Card) -> str:
-    """With its unit, or ``pass`` or ``fail`` for such a property unless its replicates disagree."""
+    """A label with its unit, or as ``pass`` or ``fail`` unless its replicates disagree."""
     if card.kind == PASS_FAIL and value in _OUTCOMES:
         return _OUTCOMES[int(value)]
     return f"{value:.4g} {card.unit}".rstrip()

@@ -18,9 +18,9 @@ from polylib.models.estimators.protocol import Estimate, Predictor
 from polylib.models.records import record
 from polylib.models.sample import Floats, Sample
 
-_ROWS = 4_000  # that the process learns, drawn at random
+_ROWS = 4_000  # the process learns this many rows, drawn at random
 _PROBES, _ISOLATED_SHARE = 300, 0.05
-_NEAR_RANGE = (0.001, 0.3)  # of the distance, which is 1 less the similarity
+_NEAR_RANGE = (0.001, 0.3)  # the bounds of `near`; a distance is 1 less the similarity
 
 
 @record

@@ -13,8 +13,9 @@ from polylib.models.records import record
 from polylib.models.sample import Floats
 from polylib.properties.declaration import Property
 
-_UNLIKE_SHARE = 0.03  # of held-out polymers are less similar to training than the domain's threshold
-_MOST_UNLIKE, _MUCH_WORSE = 0.2, 2.0  # a strict threshold leaves out at most this share, with such errors
+_UNLIKE_SHARE = 0.03  # the domain's threshold leaves out this share of held-out polymers, the least similar
+_MOST_UNLIKE = 0.2  # a strict threshold may leave out up to this share,
+_MUCH_WORSE = 2.0  # if their mean error is this many times that of the others
 
 
 @record
@@ -27,7 +28,10 @@ UNCALIBRATED = Calibration(0.0, None)
 
 
 def calibrate(held_out: Forecast, truth: Floats, declared: Property) -> Calibration:
-    """A strict domain also leaves out the similarities at which held-out errors were much larger."""
+    """Set the domain's threshold and the intervals' widths from out-of-fold forecasts.
+
+    A strict domain also leaves out the similarities at which held-out errors were much larger.
+    """
     threshold = float(np.quantile(held_out.similarity, _UNLIKE_SHARE))
     if declared.strict_domain:
         threshold = _where_errors_fall(held_out.similarity, np.abs(truth - held_out.centre), threshold)
@@ -54,7 +58,7 @@ def predictions(forecast: Forecast, calibration: Calibration, declared: Property
     sigma = (upper - lower) / (2 * Z)
     low = -np.inf if declared.minimum is None else declared.minimum
     high = np.inf if declared.maximum is None else declared.maximum
-    # An interval keeps its reach on the open side when its centre is moved to a bound.
+    # When a value is moved to a physical bound, its interval keeps its half-width on the open side.
     shift = value.clip(low, high) - value
     lower, upper = (lower + shift.clip(max=0)).clip(low, high), (upper + shift.clip(min=0)).clip(low, high)
     unlike = (forecast.similarity < calibration.least_similarity) * Objection.NOTHING_SIMILAR

@@ -23,7 +23,7 @@ class Axis:
 
 
 def describe_axes(standardized: Sample) -> list[Axis]:
-    """By the reference source's labels, since predictions stand for it."""
+    """The axis of each condition, from the labels of the reference source, for which predictions stand."""
     rows = np.flatnonzero(standardized.places.sources == REFERENCE)
     places, values, axes = standardized.places.take(rows), standardized.values[rows], []
     for number, condition in enumerate(standardized.declared.conditions):
@@ -45,10 +45,8 @@ def knots_of(coordinates: Floats) -> Floats:
 
 def neighbours_along(places: Places, condition: int) -> tuple[Rows, Rows]:
     """Each row, and the next one that differs from it only in a higher setting of this condition."""
-    coordinates, other_conditions = (
-        places.conditions[:, condition],
-        np.delete(places.conditions, condition, axis=1),
-    )
+    coordinates = places.conditions[:, condition]
+    other_conditions = np.delete(places.conditions, condition, axis=1)
     series = np.column_stack([places.polymers, places.sources, other_conditions])
     order = np.lexsort((coordinates, *series.T))
     paired = ~np.diff(series[order], axis=0).any(axis=1) & (np.diff(coordinates[order]) > 0)
@@ -62,15 +60,17 @@ def changes_along(places: Places, values: Floats, condition: int) -> tuple[Float
 
 
 def within_range(axes: Sequence[Axis], points: Floats) -> Floats:
-    """Beyond the measured range a prediction stays level."""
+    """Clip points to the measured range, since a prediction stays level beyond it."""
     return points.clip([axis.knots[0] for axis in axes], [axis.knots[-1] for axis in axes])
 
 
 def remoteness(
     axes: Sequence[Axis], conditions: Sequence[Condition], points: Floats
 ) -> tuple[Floats, Floats, Mask]:
-    """For each point: how sparse the labels near it are, the variance that extrapolating to it adds, and
-    whether it is near enough to count as in domain.
+    """How far each point lies from the measured conditions.
+
+    Returns:
+        How sparse the labels near it are, the variance that extrapolation adds, and whether it is in domain.
     """
     sparseness, variance = np.zeros((2, len(points)))
     covered = np.ones(len(points), np.bool_)

@@ -10,7 +10,8 @@ from polylib.models.card import Card
 from polylib.models.forecast import Predictions, Z
 from polylib.models.sample import Floats
 
-# The interval's reach over a single prediction's, by similarity: from independent errors' to half of that.
+# The half-width of a difference over that of one prediction. It is √2 for dissimilar polymers, whose errors
+# are independent, and falls to half of that for the closest analogues.
 _SIMILARITIES, _FACTORS = (0.5, 1.0), (2**0.5, 2**-0.5)
 
 
@@ -26,9 +27,9 @@ def differences(
         similarity: Of each analogue to its lead, as the domain measures it.
     """
     independent = Z * np.hypot(analogues.sigma, leads.sigma)
-    reach = independent / 2**0.5
+    half_width = independent / 2**0.5
     if (rmse := card.accuracy.get("rmse")) and "log_rmse" not in card.accuracy:
-        reach = np.sqrt(reach * Z * rmse)
-    reach = np.minimum(reach * np.interp(similarity, _SIMILARITIES, _FACTORS), independent)
+        half_width = np.sqrt(half_width * Z * rmse)
+    half_width = np.minimum(half_width * np.interp(similarity, _SIMILARITIES, _FACTORS), independent)
     difference = analogues.value - leads.value
-    return difference, difference - reach, difference + reach
+    return difference, difference - half_width, difference + half_width

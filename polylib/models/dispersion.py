@@ -20,7 +20,7 @@ from polylib.models.records import record
 from polylib.models.sample import Floats, Sample
 
 _REFERENCE_DECADE = 3.0
-_LEAST_DIPOLAR = 0.2  # below this, the dipoles' part is within the error of n², and has no telling slope
+_LEAST_DIPOLAR = 0.2  # below this, the dipoles' part is within the error of n², and its slope says nothing
 _MOST_NOISE = 0.02  # as a share of the label; a noisier pair is likely to be of two different samples
 # (n² - 1) / (n² + 2) is the polarizability per volume, times a packing factor, plus the exaltation that
 # conjugation brings. The two factors are fitted to RadonPy's indices, with an RMSE of 0.11 in n².
@@ -46,9 +46,9 @@ class Dispersion:
         low, high = neighbours_along(sample.places, axis)
         decades, values = sample.places.conditions[:, axis], sample.values
         dipolar = (values[low] + values[high]) / 2 - optical_limit(sample.periodic)[sample.polymers[low]]
-        telling = (dipolar > _LEAST_DIPOLAR) & (sample.noises[low] < _MOST_NOISE * values[low])
-        low, high, polymers = low[telling], high[telling], sample.polymers[low[telling]]
-        rates = (values[low] - values[high]) / dipolar[telling] / (decades[high] - decades[low])
+        usable = (dipolar > _LEAST_DIPOLAR) & (sample.noises[low] < _MOST_NOISE * values[low])
+        low, high, polymers = low[usable], high[usable], sample.polymers[low[usable]]
+        rates = (values[low] - values[high]) / dipolar[usable] / (decades[high] - decades[low])
         by_polymer = [np.median(rates[polymers == polymer]) for polymer in np.unique(polymers)]
         return cls(axis, round(max(float(np.median(by_polymer or [0])), 0.0), 3))
 
@@ -64,7 +64,7 @@ class Dispersion:
         return np.where(np.arange(points.shape[1]) == self.axis, _REFERENCE_DECADE, points)
 
     def at_points(self, at_reference: Floats, periodic: Features, points: Floats) -> Floats:
-        """Both the argument and the result are (polymers, points)."""
+        """Move values from 1 kHz to the points' frequencies. They come and go as (polymers, points)."""
         return self._moved(
             at_reference, optical_limit(periodic)[:, None], points[:, self.axis] - _REFERENCE_DECADE
         )

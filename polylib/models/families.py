@@ -28,7 +28,7 @@ def series_of(polymers: Polymers) -> list[frozenset[str]]:
 
 
 def monomers_of(polymers: Polymers) -> list[frozenset[str]]:
-    """Its units, or for a step-growth unit the two monomers of its best route."""
+    """The monomers of each polymer: its units, or for a step-growth unit the two of its best route."""
     units = units_of(polymers)
     made_from = {unit.smiles: _monomers(unit) for unit in {unit for own in units for unit in own}}
     return [frozenset().union(*(made_from[unit.smiles] for unit in own)) for own in units]

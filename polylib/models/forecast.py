@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from polylib.models.sample import Floats, Mask, Rows
 
-Z = 1.959964  # the reach of a Gaussian's 95% interval, in standard deviations
+Z = 1.959964  # the half-width of a Gaussian's 95% interval, in standard deviations
 
 
 class Objection(IntEnum):
@@ -25,13 +25,14 @@ class Objection(IntEnum):
     BLOCKS = 4
 
 
+# Each in words, by its number.
 OBJECTIONS = (
     None,
     "beyond the measured conditions",
     "nothing similar",
     "an unknown kind of atom or bond",
     "each block may have its own value",
-)  # in words, by their numbers
+)
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Forecast(_RowByRow):
     variance_signals: Floats  # (rows, any); each grows with the expected squared error
     extrapolation_variance: Floats  # beyond the measured conditions, where no held-out error can tell
     similarity: NDArray[np.float32]  # to the nearest training polymer
-    objection: NDArray[np.int8]  # all but a low similarity, which calibration judges
+    objection: NDArray[np.int8]  # any `Objection` but a low similarity, which calibration judges
 
 
 @dataclass(frozen=True)

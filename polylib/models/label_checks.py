@@ -11,9 +11,7 @@ from polylib.models.sample import Floats, Rows
 _SIGNIFICANCE = 1e-3  # strict, since every column of the table is tried
 _LEAST_SHARE = 0.3  # of the scatter within polymers, for a column to account for it
 _MOST_LEVELS = 12  # a numeric column with more settings than this is fitted as a line
-_MIXED_SCATTER = (
-    0.1  # of the labels' variance, above which scatter within polymers suggests several properties
-)
+_MIXED_SCATTER = 0.1  # of the labels' variance; more scatter within polymers suggests several properties
 
 
 def groups_of(*columns: np.ndarray) -> Rows:
@@ -35,7 +33,7 @@ def widest_span(groups: Rows, settings: Floats) -> float:
 
 
 def changes_with(groups: Rows, settings: np.ndarray, values: Floats) -> bool:
-    """Whether any group has other labels at another setting. A value copied down its rows has not."""
+    """Whether any group's labels differ between settings, and are not just copied down its rows."""
     at_setting = groups_of(groups, settings)
     richest = np.zeros(groups.max() + 1, np.int64)
     np.maximum.at(richest, groups, _distinct_within(at_setting, values)[at_setting])

@@ -25,12 +25,13 @@ if TYPE_CHECKING:
     from polylib.models.model import Model
 
 FEWEST_POLYMERS = 15
-FEWEST_REPLICATED_POLYMERS = 8  # where they have as many measurements between them
-FEWEST_WITH_HELP = 5  # where a borrowed model or other sources tell the rest
+FEWEST_REPLICATED_POLYMERS = 8  # will do if they have `FEWEST_POLYMERS` measurements between them
+FEWEST_WITH_HELP = 5  # will do with a borrowed model, or beside other sources
 _FEATURIZED_AT_ONCE = 1_000
 _COORDINATE_DECIMALS = 2  # settings within a hundredth of a step are the same: 2% in frequency, or 0.5 K
-_CONFLICT = 0.25  # replicates that conflict span this many standard deviations of the target
-_UNUSUAL = 5  # and this many times the table's typical scatter among replicates
+# Replicates conflict if their range is both wide and unusual.
+_CONFLICT = 0.25  # standard deviations of the target
+_UNUSUAL = 5  # times the table's typical scatter among replicates
 _FEWEST_REPLICATED = 5  # with fewer sets of replicates, no scatter is typical
 
 
@@ -87,20 +88,20 @@ class Labelled:
         return [sequence for sequence in SEQUENCES if counts[sequence] >= FEWEST_WITH_HELP]
 
     def ids(self) -> np.ndarray:
-        """Of each label's polymer."""
+        """The id of each label's polymer."""
         return np.array(self.structures.ids.to_pylist())[self.places.polymers]
 
     def settings(self) -> dict[str, np.ndarray]:
-        """Each label's, by the name of the condition."""
+        """The setting of each label, by the name of the condition."""
         columns = zip(self.declared.conditions, self.places.conditions.T, strict=True)
         return {condition.name: condition.settings(coordinates) for condition, coordinates in columns}
 
     def source_names(self) -> np.ndarray:
-        """Each label's; empty for a property without sources."""
+        """The source of each label, or an empty text for a property without sources."""
         return np.array(self.declared.sources or [""])[self.places.sources]
 
     def digest(self) -> str:
-        """It changes with any polymer, setting, source or value, and not with the rows' order."""
+        """A hash that changes with any polymer, setting, source or value, but not with the rows' order."""
         columns = [self.ids(), self.source_names(), *self.settings().values(), self.values, self.noises]
         rows = sorted(zip(*(column.tolist() for column in columns), strict=True))
         return hashlib.sha256(repr(rows).encode()).hexdigest()
@@ -129,13 +130,7 @@ def merge_labels(
     usable = np.flatnonzero(reasons == "")
     _check_enough(name, declared, places.take(usable), dropped, helped=lender is not None or stored)
 
-    replicates: dict[tuple[float, ...], list[int]] = {}
-    keys = np.column_stack([places.polymers, places.sources, places.conditions.round(_COORDINATE_DECIMALS)])[
-        usable
-    ]
-    for index, key in zip(usable.tolist(), keys.tolist(), strict=True):
-        replicates.setdefault(tuple(key), []).append(index)
-    groups = list(replicates.values())
+    groups = _replicates(places, usable)
     merged, merged_noises = (
         np.array([np.median(column[group]) if group[1:] else column[group[0]] for group in groups])
         for column in (values, noises)
@@ -166,6 +161,15 @@ def merge_labels(
         conflicts=sorted(conflicts, key=lambda conflict: -np.ptp(conflict.values)),
         lender=lender,
     )
+
+
+def _replicates(places: Places, rows: Rows) -> list[list[int]]:
+    """These rows in groups that agree in polymer, source and conditions, in order of first appearance."""
+    keys = np.column_stack([places.polymers, places.sources, places.conditions.round(_COORDINATE_DECIMALS)])
+    groups: dict[tuple[float, ...], list[int]] = {}
+    for row, key in zip(rows.tolist(), keys[rows].tolist(), strict=True):
+        groups.setdefault(tuple(key), []).append(row)
+    return list(groups.values())
 
 
 def _places(measurements: Measurements) -> Places:

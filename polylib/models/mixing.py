@@ -15,7 +15,7 @@ from polylib.models.sample import Floats, Rows
 
 # A band edge is that of the most extreme units, once there are enough of them to form a band.
 BAND_EDGE_SHARE = 0.25
-_MOST_UNFAMILIAR = 0.1  # of an in-domain copolymer's atoms may lie in chains with nothing similar
+_MOST_UNFAMILIAR = 0.1  # in domain, at most this share of the atoms lies in chains with nothing similar
 
 
 def mixed_predictions(of_chains: Predictions, chains: Chains, rule: str, logarithmic: bool) -> Predictions:
@@ -48,12 +48,9 @@ def mixed_predictions(of_chains: Predictions, chains: Chains, rule: str, logarit
 
     objections = entries(of_chains.objection)
     unfamiliar = objections == Objection.NOTHING_SIMILAR
-    objection = np.maximum.reduce(
-        [
-            np.maximum.reduceat(np.where(unfamiliar, 0, objections), starts),
-            (np.add.reduceat(weights * unfamiliar, starts) > _MOST_UNFAMILIAR) * Objection.NOTHING_SIMILAR,
-        ]
-    )
+    too_unfamiliar = np.add.reduceat(weights * unfamiliar, starts) > _MOST_UNFAMILIAR
+    objection = np.maximum.reduceat(np.where(unfamiliar, 0, objections), starts)
+    objection = np.maximum(objection, too_unfamiliar * Objection.NOTHING_SIMILAR)
     objection = np.maximum(objection, phases * Objection.BLOCKS).astype(np.int8).ravel()
     similarity = np.add.reduceat(weights * entries(of_chains.similarity), starts).round(4).astype(np.float32)
     sigma = np.add.reduceat(own * entries(of_chains.sigma), starts).ravel()

@@ -1,7 +1,7 @@
 """Hold a property to the direction that is declared for a condition.
 
-The estimator predicts at every knot of that condition. The nearest curve that runs the right way takes the
-place of its own, and straight lines join the knots.
+The estimator predicts at every knot of that condition. Isotonic regression then gives the nearest curve that
+runs the right way, and straight lines join the knots.
 """
 
 from collections.abc import Sequence
@@ -33,7 +33,7 @@ class Grid:
         self.points[:, directed] = np.tile(knots, (len(others), 1))
 
     def held_to_direction(self, values: NDArray[np.floating]) -> NDArray[np.floating]:
-        """`values` has a row for each polymer, and a column for each of `points`."""
+        """The nearest monotonic values, with a row for each polymer and a column for each of `points`."""
         shaped = values.reshape(len(values), *self._shape)
         for place, (axis, sign) in enumerate(zip(self._axes, self._signs, strict=True), start=2):
             curves = np.ascontiguousarray(sign * np.moveaxis(shaped, place, -1))
@@ -55,7 +55,7 @@ class Grid:
 
 
 def distinct_points(points: Floats) -> tuple[Floats, NDArray[np.int64]]:
-    """Each once, and the place of every row among them. Without conditions, all rows are one point."""
+    """The distinct points, and each row's place among them. Without conditions, all rows are one point."""
     padded = np.column_stack([points, np.zeros(len(points))])
     distinct, places = np.unique(padded, axis=0, return_inverse=True)
     return distinct[:, :-1], places.ravel()

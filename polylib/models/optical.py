@@ -13,7 +13,7 @@ _RESONANCES = 0.15  # an assumed swing of the infrared bands about the straight 
 def towards_optical(
     measured: Predictions, optical: Predictions, polymers: Rows, decades: Floats, last_decade: float
 ) -> Predictions:
-    """`measured` is level above `last_decade`; `optical` has a row a polymer.
+    """Continue predictions that stay level above `last_decade` towards `optical`, which is by polymer.
 
     The value falls along a straight line in log frequency. Nobody measured where the drop really lies, so the
     lower bound allows all of it early and the upper bound none until late. Both also allow for resonances.

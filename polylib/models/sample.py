@@ -76,7 +76,7 @@ class Sample:
         return self.places.polymers
 
     def take(self, rows: Rows) -> Sample:
-        """These rows, with nothing left of any other polymer."""
+        """The sample of only these rows, which keeps no features of any other polymer."""
         kept, polymers = np.unique(self.polymers[rows], return_inverse=True)
         features = self.features.take(kept)
         return replace(

@@ -45,6 +45,6 @@ class TargetScale:
         return replace(sample, values=(sample.values - means) / deviations, noises=sample.noises / deviations)
 
     def restore(self, scores: Floats) -> Floats:
-        """Standardized values, in the reference source's own terms."""
+        """Turn standardized values back into the reference source's own."""
         transformed = self.means[REFERENCE] + self.deviations[REFERENCE] * scores
         return np.exp(transformed) if self.logarithmic else transformed

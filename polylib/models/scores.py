@@ -14,7 +14,7 @@ _LUCK, _MOST_LUCK = 7, 0.25  # pure noise on n polymers reaches an R² of about 
 
 
 def summarize(folds: Sequence[HeldOut], declared: Property) -> dict[str, float | None]:
-    """Over the held-out predictions of all folds together, since a small fold's own R² is mostly chance."""
+    """The scores of all folds' predictions pooled, since a small fold's own R² is mostly chance."""
     pooled = HeldOut(
         rows=np.concatenate([fold.rows for fold in folds]),
         truth=np.concatenate([fold.truth for fold in folds]),

@@ -57,7 +57,7 @@ class _End:
 
 
 def find_slips(structures: Polymers, values: Floats) -> Slips:
-    """Each finite label comes with its accepted structure; a polymer may have many labels."""
+    """Find the slips among finite labels, each with its accepted structure. A polymer may have many."""
     slips = {
         int(place): f"{values[place]:g} is beyond the sizes that a model can hold, 1e-100 to 1e100"
         for place in np.flatnonzero((abs(values) > _LARGEST) | ((values != 0) & (abs(values) < 1 / _LARGEST)))
@@ -93,7 +93,7 @@ def _against(value: float, others: Floats) -> str:
 
 
 def _placeholders(values: Floats) -> Slips:
-    """Nines stand for missing values in any number of rows."""
+    """Labels such as 999 that lie far from the others. Any number of rows may have them."""
     nines = np.isin(abs(values), _NINES) & (values != 99)  # 99 is an ordinary percentage
     others = values[~nines]
     if not nines.any() or len(np.unique(others)) < _FEWEST_DISTINCT:
@@ -109,7 +109,7 @@ def _placeholders(values: Floats) -> Slips:
 
 
 def _not_positive(values: Floats, few: int) -> Slips:
-    """A zero far below positive labels, and whatever would deny the log scale to a target that needs it."""
+    """A few zeros far below positive labels, or a few labels that alone prevent a needed log scale."""
     places, others = np.flatnonzero(values <= 0), values[values > 0]
     if not 0 < len(places) <= few or len(others) < _FEWEST_DISTINCT:
         return {}
@@ -124,6 +124,7 @@ def _not_positive(values: Floats, few: int) -> Slips:
 
 
 def _wild(values: Floats, few: int) -> Slips:
+    """A few labels at either end that a wide gap parts from all the others."""
     places = [
         place
         for side in (1, -1)

@@ -83,7 +83,7 @@ def _by_group(sample: Sample, groups: list[frozenset[str]], count: int, seed: in
 
 
 def reference_polymers(sample: Sample) -> Rows:
-    """Those that have a label of the reference source."""
+    """The polymers that have a label of the reference source."""
     return np.unique(sample.polymers[sample.places.sources == REFERENCE])
 
 

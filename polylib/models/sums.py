@@ -11,7 +11,7 @@ from polylib.properties.declaration import Property
 
 
 def forecast_of_sum(parts: Sequence[Predictions]) -> Forecast:
-    """The parts' errors may be independent or go together. Calibration finds the mix."""
+    """The sum, with signals for independent and for correlated errors, which calibration weighs."""
     centre = np.sum([part.value for part in parts], axis=0)
     sigmas = np.array([part.sigma for part in parts]) / centre
     signals = [np.ones(len(centre)), *sigmas**2, sigmas.sum(axis=0) ** 2]
@@ -30,7 +30,7 @@ def forecast_of_sum(parts: Sequence[Predictions]) -> Forecast:
 def calibrate_sum(
     parts: Sequence[Sequence[HeldOut]], declared: Property
 ) -> tuple[Calibration, list[HeldOut]]:
-    """From the parts' held-out folds. The intervals of each fold are set by the other folds."""
+    """Calibrate on the parts' held-out folds, and predict each fold as the other folds calibrate it."""
     by_fold = list(zip(*parts, strict=True))
     if not all(np.array_equal(one.rows, fold[0].rows) for fold in by_fold for one in fold):
         raise ValueError("the parts of a sum must have the same labelled rows")
@@ -39,10 +39,8 @@ def calibrate_sum(
 
     def calibration(without: int | None) -> Calibration:
         kept = [place for place in range(len(by_fold)) if place != without]
-        pooled, truth = (
-            Forecast.joined([forecasts[k] for k in kept]),
-            np.concatenate([truths[k] for k in kept]),
-        )
+        pooled = Forecast.joined([forecasts[k] for k in kept])
+        truth = np.concatenate([truths[k] for k in kept])
         return Calibration(0.0, kind_of(declared).calibrate(pooled, truth))  # the parts judge the domain
 
     held_out = [

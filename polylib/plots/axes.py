@@ -13,7 +13,7 @@ _MOST_TICKS = 5
 
 @dataclass(frozen=True)
 class Axis:
-    """`low` and `high` are its ends, in log10 if it is `logarithmic`."""
+    """An axis from `low` to `high`, which are log10 values if it is `logarithmic`."""
 
     label: str
     low: float
@@ -23,7 +23,7 @@ class Axis:
 
     @classmethod
     def over(cls, label: str, values: ArrayLike, logarithmic: bool = False, upwards: bool = False) -> "Axis":
-        """One that holds all of the values that it can show."""
+        """An axis that spans these values, apart from any that it cannot show."""
         steps = _steps(values, logarithmic)
         steps = steps[np.isfinite(steps)]
         low, high = (float(steps.min()), float(steps.max())) if len(steps) else (0.0, 1.0)
@@ -31,14 +31,14 @@ class Axis:
         return cls(label, low - margin, high + margin, logarithmic, upwards)
 
     def place(self, values: ArrayLike) -> NDArray[np.float64]:
-        """In percent from the left or from the top; NaN for what a logarithmic axis cannot show."""
+        """Each value's place in percent, from the left or the top; NaN if a log axis cannot show it."""
         shares = (_steps(values, self.logarithmic) - self.low) / (self.high - self.low)
         return np.round(100 * (1 - shares if self.upwards else shares), 1)
 
     def ticks(
         self, words: Callable[[float], str] = "{:g}".format, at: Sequence[float] | None = None
     ) -> list[tuple[float, str]]:
-        """The place and the text of each, at round values unless `at` gives others."""
+        """The place and the text of each tick, at round values unless `at` gives others."""
         values = self._round_values() if at is None else at
         return list(zip(self.place(values).tolist(), map(words, values), strict=True))
 

@@ -28,7 +28,7 @@ _FEATURES = 8
 
 
 def explanation_page(psmiles: str, predictions: pd.DataFrame, groups: pd.DataFrame, **others: Any) -> str:
-    """From the fields of an `Explanation`."""
+    """The whole page, from the fields of an `Explanation`."""
     parts = sections(psmiles, predictions, groups, **others)
     page = render(
         "explanation.html",
@@ -53,7 +53,7 @@ def sections(
     notes: dict[str, str],
     cards: dict[str, Card],
 ) -> list[dict[str, Any]]:
-    """One for each property, for the macro ``section`` of explanation_parts.html."""
+    """What the macro ``section`` of explanation_parts.html shows, for each property."""
     made = []
     for prediction in predictions.to_dict("records"):
         name = prediction["property"]
@@ -83,7 +83,7 @@ def sections(
 
 
 def _caption(psmiles: str, groups: pd.DataFrame, card: Card) -> str:
-    """It speaks only of what the drawing has."""
+    """A caption that mentions only what the drawing shows."""
     drawn = groups[groups["atoms"].map(len) > 0]
     if drawn.empty:
         return "The chain is saturated carbon, which is the reference."

@@ -23,11 +23,11 @@ class Step:
 
 
 def steps(counts: Mapping[str, int], names: Names) -> list[Step]:
-    """`counts` is the row of `funnel_query`, or any of its columns in their order."""
+    """The funnel's steps, from the row of `funnel_query` or any of its columns in their order."""
     recipe = names.recipe
-    bounds = names.requirements(
-        [*recipe.bounds, *(one for one in recipe.filters if _is_slow(names, one.column))]
-    )
+    # A slow filter is checked last, with the bounds, and has no step of its own.
+    slow = {fact.column for fact in recipe.lazy_facts}
+    bounds = names.requirements([*recipe.bounds, *(one for one in recipe.filters if one.column in slow)])
     judged = "Their whole 95% intervals meet" if recipe.confident else "Their predictions meet"
     meeting = f"{judged} {bounds}." if bounds else "The recipe sets no bound, so all that remain are ranked."
     if recipe.min_probability and recipe.bounds:
@@ -51,8 +51,3 @@ def steps(counts: Mapping[str, int], names: Names) -> list[Step]:
         Step(title, count, before - count, meanings.get(title, "They pass this filter of the recipe."))
         for title, count, before in zip(counts, numbers, numbers[:1] + numbers, strict=False)
     ]
-
-
-def _is_slow(names: Names, column: str) -> bool:
-    """Such a filter is checked last, and has no step of its own."""
-    return any(fact.column == column for fact in names.recipe.lazy_facts)

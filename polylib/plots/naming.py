@@ -16,7 +16,7 @@ _CAPITALIZED_WORD = re.compile(r"^[A-Z][a-z]{3,}(?= |$)")  # not HSE, Tg or Youn
 
 
 def property_title(card: Card, point: Point | None = None) -> str:
-    """For a heading, as in ``Relative permittivity at 1 kHz and 150 °C``.
+    """The property as a heading, as in ``Relative permittivity at 1 kHz and 150 °C``.
 
     It is what the model was trained to predict where that is a phrase, and otherwise the model's name.
     """
@@ -25,7 +25,7 @@ def property_title(card: Card, point: Point | None = None) -> str:
 
 
 def property_in_words(card: Card, point: Point | None = None) -> str:
-    """For a sentence, as in ``glass transition temperature``."""
+    """The property within a sentence, as in ``glass transition temperature``."""
     return _within_a_sentence(property_title(card, point))
 
 
@@ -35,7 +35,7 @@ def with_unit(title: str, unit: str) -> str:
 
 
 def rounded(value: float | None) -> str:
-    """Three digits, which is all that a prediction has."""
+    """A number to three significant digits, which is all that a prediction has."""
     if value is None or isnan(value):
         return ""
     return f"{value:,.0f}" if 99.95 <= abs(value) < 1e7 else f"{value:#.3g}"
@@ -48,7 +48,7 @@ def amount(value: float | None, unit: str, signed: bool = False) -> str:
 
 
 def chance(probability: float) -> str:
-    """No calibration can tell 99% from certainty."""
+    """A probability in percent, but never 0 or 100, since no calibration can tell 99% from certainty."""
     return ">99%" if probability > 0.99 else "<1%" if probability < 0.01 else f"{probability:.0%}"
 
 
@@ -114,7 +114,7 @@ class Names:
         return _with_interval(row, column, unit)
 
     def difference(self, row: Mapping[str, Any], column: str) -> str:
-        """An analogue's from its lead, worded as an estimate. It is empty where there is none."""
+        """An analogue's difference from its lead, with its interval; empty where there is none."""
         own = f"{column}_difference"
         return "" if row.get(own) is None else _with_interval(row, own, self.units[column], signed=True)
 

@@ -11,7 +11,7 @@ Paragraph = tuple[str, str]  # its first words, which are bold, and the rest
 
 
 def opening(names: Names, shortlist: Sequence[Entry], nominated: int, polymers: int) -> list[Paragraph]:
-    """For a `shortlist` that is not empty: the first of `nominated` nominations among so many `polymers`."""
+    """The opening paragraphs, for a run that has `nominated` some of so many `polymers`."""
     return [
         _choice(names, shortlist),
         ("Why.", _reason(names, shortlist[0], nominated, polymers)),

@@ -24,7 +24,7 @@ def render(template: str, **values: Any) -> Markup:
 
 
 def environment(*loaders: BaseLoader) -> Environment:
-    """One with our filters, which finds a template through these loaders and then in templates/."""
+    """A Jinja environment with our filters, which looks in these loaders and then in templates/."""
     made = Environment(
         loader=ChoiceLoader([*loaders, PackageLoader("polylib.plots")]),
         autoescape=True,
@@ -41,8 +41,9 @@ def environment(*loaders: BaseLoader) -> Environment:
         chance=chance,
         counted=counted,
         drawn=structure_svg,
+        png_address=_png_address,
+        png_width=_png_width,
     )
-    made.filters.update(png_address=_png_address, png_width=_png_width)
     made.tests.update(numeric=pd.api.types.is_numeric_dtype)
     return made
 

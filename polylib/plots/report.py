@@ -25,7 +25,9 @@ _NUMBERED = 3  # on a landscape
 def report_page(
     run: Any, names: Names, tables: Mapping[str, pa.Table], queries: Mapping[str, str], diagnosis: Any = None
 ) -> str:
-    """`run` is a run's manifest. `tables` are the results of `queries`: ``inputs``, and `summary_queries`.
+    """The page, from a run's manifest and the `tables` that its `queries` gave.
+
+    The queries are ``inputs`` and those of `summary_queries`.
 
     A run without nominations has a `diagnosis`, with its causes and remedies.
     """
@@ -120,7 +122,7 @@ def _leaders(names: Names, shortlist: Sequence[Entry], column: str) -> list[run_
 
 
 def _curves(names: Names, key: str, table: pd.DataFrame) -> dict[str, Any]:
-    """`key` has the columns of a quantity and of the condition along which it is drawn."""
+    """One chart of curves. `key` names the column of a quantity, and that of the condition along the axis."""
     column, along = key.split()
     quantity = next(quantity for quantity in names.recipe.quantities if quantity.column == column)
     card = names.cards[quantity.property]

@@ -157,7 +157,7 @@ def curves(table: pd.DataFrame, label: str, condition: Condition, subject: str) 
 
 
 def _settings_named(x: Axis, settings: Sequence[float], condition: Condition) -> list[tuple[float, str]]:
-    """The user's own settings are round in the unit that is shown, which need not be the stored one."""
+    """Ticks at the user's settings, which are round in the unit that is shown and not in the stored one."""
     ticks: list[tuple[float, str]] = []
     for tick in x.ticks(condition.written, settings):
         if not ticks or tick[0] - ticks[-1][0] >= 100 / (_MOST_SETTINGS + 0.5):

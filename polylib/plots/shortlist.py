@@ -23,7 +23,7 @@ Route = tuple[str, tuple[str, ...]]  # a reaction, and the names of its monomers
 
 @dataclass(frozen=True)
 class OwnRow:
-    """A row of the user's. After a polymer's first, `cells` has only what the first does not say."""
+    """A row of the user's table. A polymer's later rows keep only the cells that differ from its first."""
 
     file: str
     row: int
@@ -36,7 +36,7 @@ class Entry:
     name: str | None  # in the catalogue
     routes: list[Route]
     own_rows: list[OwnRow]
-    further_rows: int  # of the user's, beyond those
+    further_rows: int  # how many more rows the user's table has for this polymer
     link: str | None
     notes: list[str] = field(default_factory=list)
 

@@ -13,7 +13,7 @@ _LONGEST_TITLE = 24
 
 @chart
 def measured_spectra(points: pd.DataFrame, label: str) -> Figure:
-    """`points` has ``polymer_id, frequency_hz, value``."""
+    """Every measured point, from ``polymer_id, frequency_hz, value``, with each polymer's points joined."""
     figure, (panel,) = panels(1, size=(PANEL_WIDTH, 3.6))
     for _, rows in points.sort_values("frequency_hz").groupby("polymer_id"):
         if len(rows) > 1:
@@ -50,7 +50,7 @@ def predicted_spectra(curves: pd.DataFrame, label: str) -> Figure:
 
 
 def _plain_decades(figure: Figure) -> None:
-    """The house style parses no mathematics, which a log axis's own labels are written in."""
+    """Label the decades as plain text, since the house style does not parse a log axis's mathtext."""
     for panel in figure.axes:
         panel.xaxis.set_major_formatter(lambda hertz, _: in_hertz(hertz))
         panel.xaxis.set_minor_formatter(NullFormatter())

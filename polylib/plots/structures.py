@@ -90,7 +90,7 @@ def set_house_style(options: rdMolDraw2D.MolDrawOptions) -> None:
 
 
 def _unit_drawn(unit: Chem.Mol, highlights: Sequence[Highlight], annotated: bool) -> Drawing:
-    """Its `svg` is a fragment, without the outer element."""
+    """One unit, whose `svg` is a fragment without the outer element."""
     lay_out(unit)
     atoms: dict[int, Colour] = {}
     bonds = {}

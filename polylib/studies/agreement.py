@@ -75,7 +75,7 @@ class Verdict:
 
 
 def verdict(checks: Sequence[Check], tables: Mapping[str, pd.DataFrame], proviso: str = "") -> Verdict:
-    """Of the checks whose tables are at hand. A `proviso` says why they cannot reproduce the paper."""
+    """Judge the checks whose tables are at hand. A `proviso` says why they cannot reproduce the paper."""
     judged = [(check, check.judge(tables[check.table])) for check in checks if check.table in tables]
     agreeing, differing = (
         [(check, outcome[1]) for check, outcome in judged if outcome and outcome[0] == side]

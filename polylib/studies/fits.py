@@ -71,7 +71,7 @@ class Fits:
     _results: dict[str, Arrays] = field(default_factory=dict, init=False)
 
     def run(self, groups: Mapping[Name, Sequence[Job]]) -> dict[Name, list[Arrays]]:
-        """The results of named groups of jobs. All go out together, dearest first, so that no core waits."""
+        """The results of named groups of jobs. All start together, longest first, so that no core waits."""
         jobs = {job.key: job for group in groups.values() for job in group}
         for key in jobs.keys() - self._results.keys():
             if (saved := self.checkpoints.get(key)) is not None:

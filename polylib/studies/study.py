@@ -57,7 +57,9 @@ class Analysis:
 
 @dataclass(frozen=True)
 class Study:
-    """``digest`` stands for the data and settings: results of different digests never share a page.
+    """A list of analyses of one subject.
+
+    ``digest`` is a hash of the data and settings. Results with different digests never share a page.
 
     ``published`` holds a paper's figures by table name, as key columns and ``paper_<our column>`` columns.
     ``checks`` compare the results with the paper, and a ``proviso`` says why they cannot reproduce it.

@@ -45,7 +45,7 @@ def test_changes_reach_the_whole_space_and_never_leave_it():
     reached = space.pairs_at(np.arange(space.pairs))
     for _ in range(4):
         reached = np.unique(
-            np.vstack([reached, space.changed(reached.repeat(60, axis=0), generator)]), axis=0
+            np.vstack([reached, space.mutated(reached.repeat(60, axis=0), generator)]), axis=0
         )
     assert np.array_equal(reached, np.unique(np.vstack(list(space.all_choices())), axis=0))
 

@@ -19,9 +19,7 @@ class Definition:
     declared: Property
     sources: tuple[Source, ...]
     note: str
-    parts: tuple[
-        str, ...
-    ] = ()  # the built-in properties that it is the sum of; it then has no fit of its own
+    parts: tuple[str, ...] = ()  # the built-in properties that it is the sum of, in place of a fit
     optical: Definition | None = None  # what a permittivity falls to at 10¹⁵ Hz
 
     @property

@@ -62,7 +62,10 @@ def at_room_temperature(tables: Tables) -> Measurements:
 
 
 def if_weakly_polar(source: Source) -> Source:
-    """A computation misses the slow turning of dipoles: RadonPy gives PVDF 2.5, and films have 10."""
+    """The source without its polar polymers, since a computation misses the slow turning of dipoles.
+
+    RadonPy gives PVDF 2.5, and films have 10.
+    """
 
     def read(tables: Tables) -> Measurements:
         rows = source.read(tables)

@@ -22,5 +22,5 @@ _SHAREABLE = "polylib.models.estimators.auto.shareable:SHAREABLE"
 
 
 def estimator(name: str, shareable: bool = False) -> "Estimator[Any, Any]":
-    """Only `auto` has a form that is safe to share: trees, ridge and exact processes hold their labels."""
+    """The estimator of this name, or the shareable form of `auto`, which alone does not reveal its labels."""
     return resolve_name(_SHAREABLE if shareable else ESTIMATORS[name])

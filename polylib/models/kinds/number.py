@@ -54,9 +54,9 @@ class Number:
             """Laplace's likelihood, so that a few wrong labels do not decide the mix."""
             parts = signals * equal_share * np.exp(logarithms)
             variance = parts.sum(axis=1)
-            ratios, surprise = errors * np.sqrt(2 / variance), logarithms / _PRIOR_WIDTH
-            gradient = ((1 - ratios) / (2 * variance)) @ parts + surprise / _PRIOR_WIDTH
-            return (np.log(variance) / 2 + ratios).sum() + surprise @ surprise / 2, gradient
+            ratios, z_scores = errors * np.sqrt(2 / variance), logarithms / _PRIOR_WIDTH
+            gradient = ((1 - ratios) / (2 * variance)) @ parts + z_scores / _PRIOR_WIDTH
+            return (np.log(variance) / 2 + ratios).sum() + z_scores @ z_scores / 2, gradient
 
         start = np.zeros(len(sizes))
         best = minimize(cost, start, jac=True, method="L-BFGS-B", bounds=[(-20, 20)] * len(start))
@@ -65,12 +65,11 @@ class Number:
         return VarianceMix(weights * (conformal_quantile(scores, LEVEL) / Z) ** 2, error_quantiles(scores))
 
     def intervals(self, forecast: Forecast, calibration: VarianceMix) -> tuple[Floats, Floats, Floats]:
-        variance = (forecast.variance_signals * calibration.weights).sum(
-            axis=1
-        ) + forecast.extrapolation_variance
-        value, reach, rows = forecast.centre, Z * forecast.deviation * np.sqrt(variance), forecast.logarithmic
-        lower, upper = value - reach, value + reach
-        factor = np.exp(np.minimum(reach[rows], _WIDEST_FACTOR))
+        variance = (forecast.variance_signals * calibration.weights).sum(axis=1)
+        half_width = Z * forecast.deviation * np.sqrt(variance + forecast.extrapolation_variance)
+        value, rows = forecast.centre, forecast.logarithmic
+        lower, upper = value - half_width, value + half_width
+        factor = np.exp(np.minimum(half_width[rows], _WIDEST_FACTOR))
         lower[rows], upper[rows] = value[rows] / factor, value[rows] * factor
         return value, lower, upper
 
@@ -100,7 +99,7 @@ class Number:
         return scores
 
     def skill_and_error(self, scores: Scores) -> tuple[float, float]:
-        """Over decades they are those of logarithms, or the largest label alone would decide."""
+        """R² and RMSE, of logarithms if the labels span decades, where the largest would otherwise decide."""
         prefix = "log_" if scores.get("log_rmse") is not None else ""
         return scores[f"{prefix}r2"] or 0.0, scores[f"{prefix}rmse"] or 0.0
 

@@ -30,7 +30,7 @@ class LogisticCurve:
     covariance: Floats  # of those two, by Laplace's approximation
 
 
-class PassOrFail:
+class Bernoulli:
     """The true value is 1 with the predicted probability, and otherwise 0."""
 
     def share_beyond(
@@ -66,9 +66,9 @@ class PassFail:
         targets = truth * (passes + 1) / (passes + 2) + (1 - truth) / (len(truth) - passes + 2)
 
         def cost(coefficients: Floats) -> tuple[float, Floats]:
-            log_odds, surprise = design @ coefficients, coefficients / _PRIOR_WIDTHS
-            gradient = (expit(log_odds) - targets) @ design + surprise / _PRIOR_WIDTHS
-            return np.sum(np.logaddexp(0, log_odds) - targets * log_odds) + surprise @ surprise / 2, gradient
+            log_odds, z_scores = design @ coefficients, coefficients / _PRIOR_WIDTHS
+            gradient = (expit(log_odds) - targets) @ design + z_scores / _PRIOR_WIDTHS
+            return np.sum(np.logaddexp(0, log_odds) - targets * log_odds) + z_scores @ z_scores / 2, gradient
 
         # Without any skill, out-of-fold scores run against the labels. A falling curve would learn that.
         best = minimize(cost, np.zeros(2), jac=True, method="L-BFGS-B", bounds=[(0, None), (None, None)]).x
@@ -84,11 +84,11 @@ class PassFail:
         variance = (
             np.einsum("ij,jk,ik->i", design, calibration.covariance, design) + slope**2 * score_variance
         )
-        log_odds, reach = design @ calibration.coefficients, Z * np.sqrt(variance)
-        return expit(log_odds), expit(log_odds - reach), expit(log_odds + reach)
+        log_odds, half_width = design @ calibration.coefficients, Z * np.sqrt(variance)
+        return expit(log_odds), expit(log_odds - half_width), expit(log_odds + half_width)
 
-    def outcomes(self, card: Card) -> PassOrFail:
-        return PassOrFail()
+    def outcomes(self, card: Card) -> Bernoulli:
+        return Bernoulli()
 
     def scores(self, held_out: HeldOut) -> dict[str, float]:
         """``brier_skill`` is to the Brier score what R² is to the squared error."""

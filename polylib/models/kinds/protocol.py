@@ -41,7 +41,7 @@ class Kind(Protocol):
         """The values, and the lower and upper ends of their 95% intervals."""
 
     def outcomes(self, card: Card) -> Outcomes:
-        """For the probability of meeting a bound."""
+        """The distribution of the true value, which gives the probability of meeting a bound."""
 
     def scores(self, held_out: HeldOut) -> dict[str, float]:
         """The accuracy of held-out predictions."""

@@ -13,9 +13,8 @@ def _same_significance(tests: pd.DataFrame) -> Outcome:
         ((tests[column] < _SIGNIFICANT) == (tests[f"paper_{column}"] < _SIGNIFICANT)).sum()
         for column in ("p_wilcoxon", "p_t")
     )
-    return same == 2 * len(
-        tests
-    ), f"{same} of {2 * len(tests)} tests fall on the paper’s side of p = {_SIGNIFICANT}."
+    total = 2 * len(tests)
+    return same == total, f"{same} of {total} tests fall on the paper’s side of p = {_SIGNIFICANT}."
 
 
 def _same_leading_descriptor(leading: pd.DataFrame) -> Outcome:

@@ -33,7 +33,7 @@ class FourBlock(Subject):
 def four_block(
     training: pd.DataFrame, candidates: pd.DataFrame, protocol: Protocol, spread: Spread
 ) -> FourBlock:
-    """From the two published files, as they are."""
+    """The study's subject, from the two published files as they are."""
     training = training.dropna(subset=_SMILES)
     units, pool = (
         Units.describe(list(table[_BLOCKS]), identify(table[_BLOCKS]), list(table[_SMILES]), spread)

@@ -83,5 +83,5 @@ def predicted_pool(subject: FourBlock, fits: Fits) -> tuple[pd.DataFrame, pd.Dat
 
 
 def unseen_molecules(rows: pd.DataFrame) -> pd.DataFrame:
-    """The paper's pool."""
+    """The paper's pool: each capped molecule once, and none that is in training."""
     return rows[rows.first_of_molecule & rows.new_molecule]

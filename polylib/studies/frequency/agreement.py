@@ -29,9 +29,8 @@ def _more_data_helps(curves: pd.DataFrame) -> Outcome:
 
 def _easier_by_point(scores: pd.DataFrame) -> Outcome:
     rmse = scores[scores.method == LASSO].set_index("split").rmse
-    return rmse["point"] < rmse[
-        "polymer"
-    ], f"the RMSE is {rmse['point']:.3g} by point and {rmse['polymer']:.3g} by polymer."
+    point, polymer = rmse["point"], rmse["polymer"]
+    return point < polymer, f"the RMSE is {point:.3g} by point and {polymer:.3g} by polymer."
 
 
 def _lasso_helps_more_by_point(curves: pd.DataFrame) -> Outcome:

@@ -96,7 +96,7 @@ def _scores(predictions: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
 
 
 def _gain(predictions: pd.DataFrame, split: str, seed: int) -> dict[str, str | float]:
-    """Both methods are scored on each resample, so that its luck cancels."""
+    """The default's gain in RMSE over LASSO's, with bounds from a paired Bayesian bootstrap of polymers."""
     rows = predictions[predictions.split == split]
     errors = rows.assign(square=(rows.predicted - rows.value) ** 2).pivot_table(
         "square", "polymer_id", ["method", "fold"], ["sum", "count"], fill_value=0

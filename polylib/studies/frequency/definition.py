@@ -41,7 +41,7 @@ _REDUCED = (
     "This is the reduced setting, with few polymers and repeats. It shows that all runs; do not quote it."
 )
 _OTHER_DATA = "The paper cannot be reproduced without its data, so its findings are tested on other data."
-_SURPLUS = 3  # as many times the pool's size are identified, since some are repeats or not linear
+_SURPLUS = 3  # this many times the wanted number of rows are read, since some are repeats or not linear
 
 
 def frequency_study(

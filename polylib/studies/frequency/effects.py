@@ -25,7 +25,7 @@ def effects(subject: Subject, fits: Fits) -> Findings:
 
     names, keys = fragment_names(spectra.structures), whole["vocabulary"].tolist()
     amounts = sample.features.matrix(whole["vocabulary"])
-    spreads = np.column_stack([amounts[sample.polymers], spectra.decades])
+    columns = np.column_stack([amounts[sample.polymers], spectra.decades])
     levels = [LEVELS[key >> CHANNEL_SHIFT] for key in keys]
     table = pd.DataFrame(
         {
@@ -34,9 +34,9 @@ def effects(subject: Subject, fits: Fits) -> Findings:
             "polymers": [*np.count_nonzero(amounts, axis=0), len(amounts)],
         }
     ).iloc[whole["kept"]]
-    spreads, slopes = spreads[:, whole["kept"]], _slopes(whole)
+    columns, slopes = columns[:, whole["kept"]], _slopes(whole)
     table["coefficient"] = slopes.to_numpy()
-    table["effect"] = table.coefficient * spreads.std(axis=0) / np.ptp(spreads, axis=0)
+    table["effect"] = table.coefficient * columns.std(axis=0) / np.ptp(columns, axis=0)
     agreeing = [_slopes(fit).reindex(slopes.index) * slopes > 0 for fit in others]
     table["folds_agreeing"] = np.sum(agreeing, axis=0)
     table = table.sort_values("effect", ascending=False, ignore_index=True)
@@ -62,6 +62,6 @@ def effects(subject: Subject, fits: Fits) -> Findings:
 
 
 def _slopes(fit: Arrays) -> pd.Series:
-    """By a name that means the same in every fold, whose vocabularies differ."""
+    """A fit's coefficients, by names that mean the same in every fold although their vocabularies differ."""
     columns = np.array([*MEANINGS, *map(str, fit["vocabulary"]), LOG_FREQUENCY])
     return pd.Series(fit["slopes"], columns[fit["kept"]])

@@ -64,7 +64,7 @@ def chemical_space(subject: Subject, fits: Fits) -> Findings:
 
 
 def share_in_common(clusters: pd.DataFrame) -> float:
-    """Of the pool, in clusters that hold a training polymer."""
+    """The share of the pool that lies in clusters with a training polymer."""
     return clusters.pool[clusters.training > 0].sum() / clusters.pool.sum()
 
 
@@ -81,7 +81,7 @@ def _clusters(plane: np.ndarray, seed: int) -> np.ndarray:
 
 
 def _similarities(pool: Polymers, training: Features) -> np.ndarray:
-    """To the nearest training polymer: of the pool, then of each training polymer but for itself."""
+    """For each pool polymer and then each training one, its similarity to the nearest other in training."""
     domain = Domain(describe_domain(training))
     within = domain.similarities(training)
     np.fill_diagonal(within, 0)

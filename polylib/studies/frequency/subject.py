@@ -83,8 +83,8 @@ def are_common(polymers: Polymers) -> np.ndarray:
 def reduced(labelled: Labelled, protocol: Protocol) -> Labelled:
     """As many polymers as the protocol allows: the common ones, and others at random."""
     common = are_common(labelled.structures)
-    lots = np.random.default_rng(protocol.seed).random(len(common)) - common
-    kept = np.sort(np.argsort(lots)[: protocol.polymers])
+    priority = np.random.default_rng(protocol.seed).random(len(common)) - common
+    kept = np.sort(np.argsort(priority)[: protocol.polymers])
     rows = np.flatnonzero(np.isin(labelled.places.polymers, kept))
     places = labelled.places.take(rows)
     return replace(

@@ -12,7 +12,7 @@ from polylib.studies.interpretable.subject import Subject
 from polylib.studies.interpretable.validation import Validation, lead_validations, relative
 from polylib.studies.study import Figure, Findings, Table
 
-Z95 = 1.96
+Z95 = 1.96  # the normal quantile of a 95% interval, to two decimals
 
 
 def members_of(results: Sequence[Arrays]) -> NDArray[np.float64]:
@@ -42,7 +42,7 @@ def uncertainty(subject: Subject, fits: Fits) -> Findings:
     named = quartiles.assign(
         name=[f"Q{row.quartile} ({row.similarity:.2f})" for row in quartiles.itertuples()]
     )
-    spread = charts.scatter(intervals, "target", "sigma", "error", ("Calibrated σ", "Absolute error"), Z95)
+    errors = charts.scatter(intervals, "target", "sigma", "error", ("Calibrated σ", "Absolute error"), Z95)
     bars = charts.bars(named, "target", "name", "mae", "Mean absolute error", "mae_se")
     return Findings(
         f"Each fold refits its model on {protocol.members} resamples. Raw intervals use the members' spread "
@@ -60,7 +60,7 @@ def uncertainty(subject: Subject, fits: Fits) -> Findings:
         ],
         [
             Figure(
-                "intervals", "Error against calibrated σ. Points under the dashed line are covered.", spread
+                "intervals", "Error against calibrated σ. Points under the dashed line are covered.", errors
             ),
             Figure("similarity", "Error by quartile (and mean) of similarity, with standard errors.", bars),
         ],

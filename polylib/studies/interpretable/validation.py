@@ -112,7 +112,7 @@ def validate(trials: Mapping[Name, Trial], protocol: Protocol, fits: Fits) -> di
 
 
 def lead_estimator(target: Target, protocol: Protocol, fits: Fits) -> str:
-    """The target's own, or else the standard regressor that did best in the inner searches."""
+    """The estimator to examine: the target's `lead`, or else the best one in the inner searches."""
     if target.lead:
         return target.lead
     runs = validate({name: Trial(target, name) for name in CLASSICAL}, protocol, fits)

@@ -18,15 +18,15 @@ from polylib.models.records import record
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_CHANNELS = 3  # the first ones: bonds, atoms and radius 1
-_GROUPS = 2_048  # the commonest
+_CHANNELS = 3  # the fingerprint's first channels: bonds, atoms and radius 1
+_GROUPS = 2_048  # the commonest fingerprint keys are kept
 _POWER = 1.5  # above 1, so that a trace of a group says little
 
 
 @record
 class Groups:
     keys: NDArray[np.uint32]
-    largest: NDArray[np.float32]  # each one's amount in any training polymer
+    largest: NDArray[np.float32]  # each group's largest amount in any training polymer
     gain: float  # gives the training polymers' shares a mean square of 1
 
     @classmethod
@@ -39,7 +39,7 @@ class Groups:
         return replace(groups, gain=float(np.sqrt(len(features) / np.sum(groups.shares(features).data ** 2))))
 
     def shares(self, features: Features) -> csr_array:
-        """(polymers, groups)"""
+        """Each group's amount, scaled by its largest in training: (polymers, groups)."""
         from scipy.sparse import csr_array
 
         entries, columns = features.entries_of(self.keys)

@@ -42,9 +42,8 @@ class Auto:
                 drawn = np.flatnonzero(counts[system.rows])
                 rows = system.rows[drawn]
                 noises = fitted.noises[rows] / counts[rows]
-                weights[rows] = solve(
-                    covariance[drawn].take(drawn, axis=1), noises, sample.values[rows]
-                ) / len(experts)
+                among_drawn = covariance[drawn].take(drawn, axis=1)
+                weights[rows] = solve(among_drawn, noises, sample.values[rows]) / len(experts)
         return list(members)
 
     def predictor(self, fitted: Process, members: Sequence[Weights]) -> Predictor:

@@ -105,6 +105,7 @@ def negative_likelihood(p: Parameters, block: Block) -> tuple[float, Floats]:
 
 
 def _by_conditions(pairs: Pairs, structure: Matrix, own_curves: Matrix, by_covariance: Matrix) -> dict:
+    """The gradient in the parameters of the conditions."""
     p = pairs.parameters
     if not pairs.distances:
         return {"varying": 0.0, "trend": 0.0, "own": 0.0, "reaches": np.empty(0)}
@@ -124,6 +125,7 @@ def _by_conditions(pairs: Pairs, structure: Matrix, own_curves: Matrix, by_covar
 
 
 def _by_sources(pairs: Pairs, structure: Matrix, sources: np.ndarray, by_covariance: Matrix) -> dict:
+    """The gradient in the parameters of the sources."""
     p, count = pairs.parameters, len(pairs.parameters.gains)
     if count == 1:
         return {"gains": np.zeros(1), "discrepancies": np.zeros(1)}

@@ -16,7 +16,7 @@ _RELEVANCE_WIDTH = 1.1
 _CURVES_RELEVANCE_WIDTH = 0.5  # a few well-measured curves would otherwise choose the descriptors
 _GAIN_WIDTH = 0.5  # the labels of each source are standardized already
 _CHANNELS_TOTAL, _RELEVANCE_TOTAL = 0.15, 0.7  # prior sums over the channels and over the descriptors
-_REACH = 4.0  # steps of a condition
+_REACH = 4.0  # the prior length scale of a numeric condition, in its steps
 _REACH_OF_CATEGORIES = 1.0
 
 
@@ -30,13 +30,13 @@ class Parameters:
     borrowed: float
     varying: float
     trend: float
-    own: float
-    reaches: Floats  # (conditions,)
+    own: float  # the variance of the offset that one polymer's measurements share
+    reaches: Floats  # (conditions,), length scales in steps
     gains: Floats  # (sources,)
     discrepancies: Floats  # (sources,)
     noises: Floats  # (sources,), variances
     channels: Floats  # (fingerprint channels,)
-    relevance: Floats  # (descriptors,)
+    relevance: Floats  # (descriptors,), inverse squared length scales
 
     def vector(self) -> Floats:
         return np.hstack([getattr(self, own.name) for own in fields(self)])

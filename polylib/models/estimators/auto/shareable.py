@@ -57,7 +57,7 @@ class Shareable(Auto):
             weights.append(_confined_weights(system, basis, own_noises, values) / len(experts))
             bases.append(system.rows[basis])
 
-        # By their descriptors, since the order of a lab's table may be that of its labels.
+        # The basis is sorted by its descriptors, since the order of a lab's table may reveal its labels.
         rows = np.concatenate(bases)
         # Isomers can have the same descriptors, so a checksum of their fingerprints breaks the tie.
         fingerprints = np.bincount(sample.features.owners, sample.features.keys * sample.features.amounts)
@@ -96,9 +96,8 @@ class Shareable(Auto):
             factor = cholesky_factor(
                 whitened.T @ whitened + cross[np.searchsorted(rows, fitted.rows[own])], _JITTER
             )
-            members[:, own] += solve_triangular(factor, normal[:, own].T, lower=True, trans="T").T / len(
-                experts
-            )
+            departures = solve_triangular(factor, normal[:, own].T, lower=True, trans="T").T
+            members[:, own] += departures / len(experts)
         return list(members)
 
 
@@ -107,9 +106,8 @@ def _confined_weights(system: System, basis: Rows, noises: Floats, values: Float
 
     cross = system.shared[:, basis]
     whitened = np.column_stack([cross, values])
-    if (
-        system.own_curves.any()
-    ):  # they are not shared, so they count as noise that a polymer's rows have in common
+    # A polymer's own curve is not shared, so it counts as noise that the polymer's rows have in common.
+    if system.own_curves.any():
         whitened = solve_triangular(cholesky_factor(system.own_curves, noises), whitened, lower=True)
     else:
         whitened /= np.sqrt(noises)[:, None]
@@ -123,7 +121,7 @@ def _rounded(parameters: Floats) -> Floats:
 
 
 def _blurred(values: Floats, noises: Floats) -> Floats:
-    """The labels themselves are the seed, so a refit repeats the noise and nobody without them can."""
+    """The labels with noise added. They are its seed, so that only their owner can repeat it."""
     seed = hashlib.sha256(b"blur" + values.tobytes()).digest()
     random = np.random.default_rng(np.frombuffer(seed, np.uint32))
     return values + random.normal(0, _BLUR * np.sqrt(noises))

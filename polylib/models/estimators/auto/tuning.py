@@ -32,16 +32,15 @@ class Kernel:
 
 
 def tuned_kernel(sample: Sample) -> Kernel:
-    """With every training polymer in its basis."""
+    """The most probable kernel, with every training polymer in its basis."""
     basis = Basis.of(sample.features, with_groups=bool(sample.declared.conditions))
     blocks = [_block(sample, rows, basis) for rows in _neighbourhoods(sample, basis, _TUNING_BLOCKS)]
-    return Kernel(
-        basis, optimize(blocks, *prior(sample, len(basis.index.channels)))[0], blocks[0].categorical
-    )
+    parameters, _ = optimize(blocks, *prior(sample, len(basis.index.channels)))
+    return Kernel(basis, parameters, blocks[0].categorical)
 
 
 def likelier_as_logarithms(sample: Sample) -> bool:
-    """After a few steps of tuning on each scale."""
+    """Whether the labels' logarithms have the higher marginal likelihood, after a few steps of tuning."""
     basis = Basis.of(sample.features, with_groups=bool(sample.declared.conditions))
     groups = _neighbourhoods(sample, basis, _TRIAL_BLOCKS)
     blocks, used = [_block(sample, rows, basis) for rows in groups], np.concatenate(groups)
@@ -54,10 +53,8 @@ def likelier_as_logarithms(sample: Sample) -> bool:
             for block, rows in zip(blocks, groups, strict=True)
         ]
         jacobian = np.log(scale.deviations[sample.places.sources]) + logarithmic * np.log(sample.values)
-        return (
-            optimize(trial, *prior(sample, len(basis.index.channels)), _TRIAL_ITERATIONS)[1]
-            + jacobian[used].sum()
-        )
+        _, best = optimize(trial, *prior(sample, len(basis.index.channels)), _TRIAL_ITERATIONS)
+        return best + jacobian[used].sum()
 
     return cost(True) < cost(False)
 
@@ -68,7 +65,7 @@ def _neighbourhoods(sample: Sample, basis: Basis, most: int) -> list[Rows]:
 
 
 def _halved(descriptors: Matrix, rows: Rows) -> list[Rows]:
-    """Halve along the main axis until small enough."""
+    """Split the rows in two along their first principal component, until each group fits into a block."""
     if len(rows) <= _BLOCK_ROWS:
         return [rows]
     centred = descriptors[rows] - descriptors[rows].mean(axis=0)

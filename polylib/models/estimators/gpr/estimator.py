@@ -41,7 +41,7 @@ class Inputs:
     structural: int  # how many of the kept columns describe the structure
 
     def for_structures(self, features: Features) -> Matrix:
-        """Rounded to single precision, in which they are saved."""
+        """The scaled structural columns, rounded to the single precision in which they are saved."""
         own = slice(self.structural)
         chosen = scaled(self.columns.for_structures(features)[:, self.kept[own]], self.scaling[:, own])
         return chosen.astype(np.float32).astype(np.float64)
@@ -59,7 +59,8 @@ class Inputs:
 class GprFit:
     inputs: Inputs
     kernel: Rbf
-    order: Rows  # of the polymers, shuffled: it deals them to experts, and its first are the landmarks
+    # A shuffled order of the polymers, which deals them to the experts and begins with the landmarks.
+    order: Rows
     structures: NDArray[np.float32]
     places: Places
     weights: Floats

@@ -33,6 +33,7 @@ def lasso(matrix: Matrix, values: Matrix, seed: int) -> Matrix:
     from sklearn.linear_model import lasso_path
 
     def problem(rows: NDArray[np.bool_]) -> Callable[[float], tuple[Matrix, float]]:
+        """A function that fits these rows at a penalty, and gives the slopes and the other rows' error."""
         columns, target = matrix - matrix[rows].mean(axis=0), values - values[rows].mean()
         known, slopes = np.asfortranarray(columns[rows]), np.zeros(matrix.shape[1])
         moments = {"precompute": known.T @ known, "Xy": known.T @ target[rows]}

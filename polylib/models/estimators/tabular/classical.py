@@ -34,7 +34,7 @@ class Classical:
 
 
 def columns_of_distinct_order(matrix: NDArray[np.float32]) -> NDArray[np.int64]:
-    """The first of each set of columns that put the rows in one order, which is all that a tree sees."""
+    """The columns that a tree can tell apart: the first of each set that sorts the rows in one order."""
     firsts: dict[bytes, int] = {}
     for place, column in enumerate(matrix.T):
         firsts.setdefault(np.sort(column).searchsorted(column).tobytes(), place)

@@ -21,7 +21,7 @@ _NETWORKS, _HIDDEN = 2, (128, 128)
 _BATCH_ROWS, _FEWEST_BATCHES = 256, 16
 _STAGES, _EPOCHS_EACH = 10, 4  # the learning rate falls from stage to stage
 _FIRST_RATE, _WEIGHT_DECAY = 3e-3, 1e-3
-_WATCHED_SHARE = 0.05  # of the polymers are not learned from, and tell which stage was best
+_VALIDATION_SHARE = 0.05  # of the polymers, held out to choose the best stage
 _PATIENCE = 2  # stages without a gain, after which only the last and gentlest is run
 _DESCRIPTOR_SIZE, _FINGERPRINT_SIZE = 0.3, 4.0  # of each descriptor, and of a whole fingerprint, as inputs
 _RIDGE = 1.0  # on a member's departure from the networks' own last layer
@@ -34,7 +34,7 @@ class Layers:
     offsets: list[Matrix]
 
     def last_hidden(self, first_sums: Matrix) -> Matrix:
-        """From the inputs times the first weights."""
+        """The second hidden layer, given the inputs times the first layer's weights."""
         first = np.maximum(first_sums + self.offsets[0], 0)
         return np.maximum(first @ self.weights[1] + self.offsets[1], 0)
 
@@ -50,7 +50,7 @@ class Networks:
     networks: list[Layers]
 
     def inputs(self, matrix: Matrix, columns: slice = slice(None)) -> Matrix:
-        """In place. `matrix` holds these columns, and fingerprint amounts enter by their roots."""
+        """Scale these columns in place, after taking the square roots of the fingerprint's amounts."""
         if not columns.start:
             amounts = matrix[:, len(self.columns.medians) : self.structure_columns]
             np.sqrt(amounts, out=amounts)
@@ -80,7 +80,7 @@ class Network:
     def fit_members(
         self, sample: Sample, settings: Settings, fitted: Networks, draws: Sequence[Rows], seed: int
     ) -> list[Matrix]:
-        """Each is a correction to the last layer, fitted to the residuals of its draw."""
+        """Each member is a correction to the last layer, fitted to the residuals of its bootstrap sample."""
         inputs = fitted.inputs(fitted.columns.for_rows(sample))
         hidden, outputs = _forward(fitted, [inputs @ own.weights[0] for own in fitted.networks])
         residuals, members = sample.values - outputs.mean(axis=0), []
@@ -95,7 +95,7 @@ class Network:
 
 
 def _untrained(columns: Columns, matrix: Matrix) -> Networks:
-    """With the scales of the inputs. The amounts share one, so that a rare group stays a small input."""
+    """The inputs' scales, without any network. All amounts share one scale, so a rare group stays small."""
     amounts = slice(len(columns.medians), len(columns.medians) + len(columns.vocabulary))
     others = np.delete(np.arange(matrix.shape[1]), amounts)
     centre, gain = np.zeros((2, matrix.shape[1]), np.float32)
@@ -110,8 +110,8 @@ def _trained(inputs: Matrix, sample: Sample, seed: list[int]) -> Layers:
     from sklearn.neural_network import MLPRegressor
 
     random, polymers = np.random.RandomState(seed), len(sample.features)
-    watched = (random.permutation(polymers) < _WATCHED_SHARE * polymers)[sample.polymers]
-    learned, values = inputs[~watched], sample.values.astype(np.float32)
+    validation = (random.permutation(polymers) < _VALIDATION_SHARE * polymers)[sample.polymers]
+    learned, values = inputs[~validation], sample.values.astype(np.float32)
     network = MLPRegressor(
         hidden_layer_sizes=_HIDDEN,
         batch_size=min(_BATCH_ROWS, max(len(learned) // _FEWEST_BATCHES, 1)),
@@ -127,8 +127,8 @@ def _trained(inputs: Matrix, sample: Sample, seed: list[int]) -> Layers:
             continue
         network.set_params(learning_rate_init=_FIRST_RATE * (1 - stage / _STAGES) ** 1.5)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            network.fit(learned, values[~watched])
-        error = float(np.mean((network.predict(inputs[watched]) - values[watched]) ** 2))
+            network.fit(learned, values[~validation])
+        error = float(np.mean((network.predict(inputs[validation]) - values[validation]) ** 2))
         layers = Layers([own.copy() for own in network.coefs_], [own.copy() for own in network.intercepts_])
         stages.append((error, layers))
     return min(stages, key=lambda stage: stage[0])[1]
@@ -142,7 +142,7 @@ def _forward(fitted: Networks, first_sums: Sequence[Matrix]) -> tuple[Matrix, Ma
 
 
 def _estimate(fitted: Networks, members: Matrix, features: Features, points: Floats) -> Estimate:
-    """The networks' disagreement, at the centre of the conditions, is their own sign of a large error."""
+    """The networks' mean. Their variance, at the centre of the conditions, signals a large error."""
     mean, member_sigma = np.zeros((2, len(features), len(points)))
     disagreement = np.empty((len(features), 1))
     structure, place = slice(fitted.structure_columns), slice(fitted.structure_columns, None)

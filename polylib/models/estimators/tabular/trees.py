@@ -13,7 +13,7 @@ from polylib.models.records import record
 # A tree is (column, value, left, right) for each node. A row goes left if its cell is at most the value;
 # at a leaf, left and right are -1 and the value is the tree's contribution.
 Tree = tuple[Any, Any, Any, Any]
-_IN_STEP = 16
+_IN_STEP = 16  # rows that go down a tree together
 
 
 @record
