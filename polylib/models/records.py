@@ -10,6 +10,9 @@ import numpy as np
 
 Record = TypeVar("Record")
 UNSAVED = {"saved": False}  # the metadata of a field that only training needs; it must have a default
+# A model's id is a hash of its layout. So a record that was read from a file is written with the fields that
+# it had there, and without any that its class has gained since.
+_FIELDS_IN_FILE = "_fields_in_file"
 _RECORDS: dict[str, type] = {}
 
 
@@ -28,7 +31,8 @@ def flatten(value: Any, arrays: dict[str, np.ndarray], path: str = "") -> Any:
     if isinstance(value, list | tuple):
         return [flatten(entry, arrays, f"{path}.{place}") for place, entry in enumerate(value)]
     if type(value).__name__ in _RECORDS:
-        saved = [own.name for own in fields(value) if own.metadata.get("saved", True)]
+        declared = [own.name for own in fields(value) if own.metadata.get("saved", True)]
+        saved = getattr(value, _FIELDS_IN_FILE, declared)
         entries = {
             name: flatten(getattr(value, name), arrays, f"{path}.{name}".lstrip(".")) for name in saved
         }
@@ -44,6 +48,7 @@ def restore(layout: Any, arrays: Mapping[str, np.ndarray]) -> Any:
         return layout
     if "array" in layout:
         return arrays[layout["array"]]
-    return _RECORDS[layout["record"]](
-        **{name: restore(own, arrays) for name, own in layout["fields"].items()}
-    )
+    entries = {name: restore(own, arrays) for name, own in layout["fields"].items()}
+    restored = _RECORDS[layout["record"]](**entries)
+    object.__setattr__(restored, _FIELDS_IN_FILE, list(entries))
+    return restored

@@ -128,3 +128,10 @@ def test_a_changed_or_cut_file_is_not_imported(store, tmp_path, change):
     with pytest.raises(polylib.PolyscreenError, match="damaged"):
         polylib.import_model(tmp_path / "model.npz")
     assert not store.exists()
+
+
+@pytest.mark.parametrize("name", BUILTIN)
+def test_a_built_in_model_is_exported_and_imported_under_its_own_id(name, tmp_path):
+    exported = polylib.export_model(name, tmp_path / "model.npz", store=tmp_path / "ours")
+    imported = polylib.import_model(tmp_path / "model.npz", store=tmp_path / "theirs")
+    assert imported["model_id"].item() == exported["model_id"].item()
