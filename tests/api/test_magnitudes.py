@@ -97,6 +97,7 @@ def test_the_report_and_the_summary_show_the_digits(extreme, tmp_path):
     best = polylib.sql("FROM nominations LIMIT 1", store=extreme.store).iloc[0]
     polylib.report(output=tmp_path / "report.html", store=extreme.store)
     page, text = (tmp_path / "report.html").read_text(), summary(Store(extreme.store), extreme.run, [])
+    assert page.count("of the logarithms, RMSE") == 1  # only `wide` spans decades
     for name in ("tiny", "huge", "wide"):
         assert f"<b>{best[name]:#.3g}</b>" in page
         assert f"{best[name]:.4g} ({best[name + '_lower']:.4g} to " in text
