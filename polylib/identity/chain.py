@@ -41,7 +41,9 @@ from polylib.jit import as_int, kernel
 
 
 @kernel
-def canonical_unit(binary: np.ndarray) -> tuple[int, np.ndarray, np.ndarray, np.ndarray, np.uint64]:
+def canonical_unit(
+    binary: np.ndarray, memo: np.ndarray
+) -> tuple[int, np.ndarray, np.ndarray, np.ndarray, np.uint64]:
     """A reason code; then, as bytes, the SMILES, GRAPH_ATOMs and GRAPH_BONDs; and a hash of the chain."""
     status, atoms, links = decode(binary)
     cuts = np.empty((0, 2), np.int64)
@@ -52,7 +54,7 @@ def canonical_unit(binary: np.ndarray) -> tuple[int, np.ndarray, np.ndarray, np.
         return status, np.empty(0, np.uint8), no_graph, no_graph, np.uint64(0)
 
     members, starts = gather_segments(atoms, links, cuts)
-    colours, codes = colour_segments(atoms, links, members, starts)
+    colours, codes = colour_segments(atoms, links, members, starts, memo)
     copies = _count_copies(codes[0], len(cuts))
     length = len(cuts) // copies
     way, first = least_rotation(atoms, links, cuts, starts, codes, length)

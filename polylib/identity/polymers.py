@@ -5,7 +5,8 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from polylib.identity import reasons
 from polylib.identity.chain import canonical_unit
 from polylib.identity.compositions import SEQUENCES, is_composition
 from polylib.identity.copolymers import Copolymer
-from polylib.identity.homopolymers import Chain, identify_chain
+from polylib.identity.homopolymers import Chain, identify_chains
 from polylib.identity.records import GRAPH_ATOM, GRAPH_BOND
 from polylib.identity.sequences import junction_shares, series_chains
 from polylib.jit import is_compiled
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 PERIODIC_SEQUENCE = -1  # where a copolymer has its place in SEQUENCES
 _SHORT = 400  # characters; a longer text is remembered only within one call, for the sake of memory
+_MOST_RECENT = 2**15
 _COLUMNS = pa.schema(
     {
         "polymer_id": pa.string(),
@@ -39,6 +41,8 @@ _COLUMNS = pa.schema(
         "written": pa.string(),  # the composition, for an alternating copolymer that is a periodic chain
     }
 )
+_Row = tuple[object, ...]  # of _COLUMNS
+_RECENT: dict[str | None, _Row] = {}  # pools repeat themselves, also from chunk to chunk
 
 
 class Mixture(NamedTuple):
@@ -121,39 +125,54 @@ def announce_compiling() -> None:
 def identify(texts: Iterable[str | None]) -> Polymers:
     """Identify homopolymers and copolymers, in any notation that is read."""
     announce_compiling()
-    long_row = cache(_row)
+    texts = list(texts)
+    rows = {text: _RECENT.get(text, ()) for text in texts}
     with rdBase.BlockLogs():
-        rows = [long_row(text) if text and len(text) > _SHORT else _remembered_row(text) for text in texts]
-    return Polymers(_table(rows))
+        new = _rows([text for text, row in rows.items() if not row])
+    if len(_RECENT) + len(new) > _MOST_RECENT:
+        _RECENT.clear()
+    _RECENT.update((text, new[text]) for text in islice(new, _MOST_RECENT) if len(text or "") <= _SHORT)
+    rows |= new
+    return Polymers(_table([rows[text] for text in texts]))
 
 
-def _table(rows: Sequence[tuple[object, ...]]) -> pa.Table:
+def _table(rows: Sequence[_Row]) -> pa.Table:
     columns = zip(*rows, strict=True) if rows else [()] * len(_COLUMNS)
     return pa.table(list(columns), schema=_COLUMNS)
 
 
-def _row(text: str | None) -> tuple[object, ...]:
-    try:
-        return _identify_one(text)
-    except PolyscreenError as error:
-        return None, None, None, None, str(error), None
+def _rows(texts: Sequence[str | None]) -> dict[str | None, _Row]:
+    rows: dict[str | None, _Row] = {}
+    units: dict[str | None, str] = {}
+    for text in texts:
+        try:
+            if is_composition(plain := _plain(text)):
+                rows[text] = _copolymer_row(Copolymer.read(plain))
+            else:
+                units[text] = plain
+        except PolyscreenError as error:
+            rows[text] = _rejected_row(str(error))
+    for text, chain in zip(units, identify_chains(list(units.values())), strict=True):
+        rows[text] = _rejected_row(chain) if isinstance(chain, str) else (*chain, None, None)
+    return rows
 
 
-_remembered_row = lru_cache(maxsize=2**14)(_row)  # pools repeat themselves, also from chunk to chunk
-
-
-def _identify_one(text: str | None) -> tuple[object, ...]:
+def _plain(text: str | None) -> str:
     if not text or text.isspace():
         raise PolyscreenError(reasons.EMPTY)
     if len(text) > reasons.MAX_CHARACTERS:
         raise PolyscreenError(reasons.TOO_LONG)
-    plain = plain_notation(text)
-    if not is_composition(plain):
-        return (*identify_chain(plain), None, None)
-    copolymer = Copolymer.read(plain)
+    return plain_notation(text)
+
+
+def _copolymer_row(copolymer: Copolymer) -> _Row:
     if chain := copolymer.periodic_chain:
         return (*chain, None, copolymer.text if copolymer.units[1:] else None)
     return copolymer.polymer_id, copolymer.text, None, None, None, None
+
+
+def _rejected_row(reason: str) -> _Row:
+    return None, None, None, None, reason, None
 
 
 def _mixed(texts: Sequence[str]) -> tuple[list[Chain], list[np.ndarray], list[np.ndarray], list[int]]:

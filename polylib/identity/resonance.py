@@ -18,6 +18,7 @@ from polylib.identity.lewis import (
     separate_phosphoryls,
 )
 from polylib.identity.records import AROMATIC, TETRAHEDRAL
+from polylib.identity.segment_memo import new_memo
 from polylib.identity.segments import colour_segments, cut_backbone, gather_segments, least_rotation
 from polylib.jit import as_int, inner_kernel, kernel
 
@@ -36,7 +37,7 @@ def choose_resonance_form(atoms: np.ndarray, links: np.ndarray, bridges: np.ndar
         _set_steps(links, cuts, as_int(1))
         if _settle(atoms, links, conjugated, np.zeros(len(atoms), np.uint64)):
             members, starts = gather_segments(bare_atoms, bare_links, cuts)
-            colours, codes = colour_segments(bare_atoms, bare_links, members, starts)
+            colours, codes = colour_segments(bare_atoms, bare_links, members, starts, new_memo(as_int(1)))
             way, _ = least_rotation(bare_atoms, bare_links, cuts, starts, codes, len(cuts))
             _settle(atoms, links, conjugated, colours[way])
             for here, atom in enumerate(atoms):  # as on a phosphate, whose two oxygens only look different

@@ -3,8 +3,9 @@
 import numpy as np
 
 from polylib.identity.idle_marks import drop_idle_marks
-from polylib.identity.ranking import code, rank
+from polylib.identity.ranking import rank
 from polylib.identity.records import PLANAR
+from polylib.identity.segment_memo import recall, remember, spelling_key
 from polylib.identity.stereo import partner
 from polylib.jit import as_int, inner_kernel, kernel
 
@@ -68,7 +69,7 @@ def gather_segments(atoms: np.ndarray, links: np.ndarray, cuts: np.ndarray) -> t
 
 @kernel
 def colour_segments(
-    atoms: np.ndarray, links: np.ndarray, members: np.ndarray, starts: np.ndarray
+    atoms: np.ndarray, links: np.ndarray, members: np.ndarray, starts: np.ndarray, memo: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each atom's colour and each segment's code: one row read forwards, and one read backwards."""
     colours = np.zeros((2, len(atoms)), np.uint64)
@@ -80,11 +81,16 @@ def colour_segments(
         own = members[starts[segment] : starts[segment + 1]]
         if marked:
             drop_idle_marks(atoms, links, own, as_int(1))
+        key = spelling_key(atoms, links, own)
+        if not recall(memo, key, own, colours):
+            for way in range(2):
+                ranked = rank(atoms, links, own, 1 - 2 * way)
+                for place in range(len(own)):
+                    colours[way, own[place]] = ranked[place]
+            remember(memo, key, own, colours)
         for way in range(2):
-            ranked = rank(atoms, links, own, 1 - 2 * way)
-            codes[way, segment] = code(ranked)
-            for place, here in enumerate(own):
-                colours[way, here] = ranked[place]
+            for place in range(len(own)):
+                codes[way, segment] += colours[way, own[place]]
     return colours, codes
 
 
