@@ -5,7 +5,10 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-_SCIENCE = ("catalogue", "notations", "identity", "libraries", "routes", "patterns", "features", "models")
+_SCIENCE = (
+    *("properties", "catalogue", "notations", "identity", "libraries"),
+    *("routes", "patterns", "features", "models"),
+)
 
 
 def screening_edition() -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from polylib.catalogue.spelling import MAX_NAME_LENGTH, NearestNames, either, name_key
 from polylib.catalogue.tables import MONOMERS, listed, rows_of
 from polylib.errors import PolyscreenError
+from polylib.saved_tables import saved_table
 
 _WITH_RARE_ELEMENT = re.compile(r"[A-Z]*[BPI][A-Z]*")
 
@@ -103,4 +104,5 @@ def _by_canonical_smiles() -> dict[str, Monomer]:
     from rdkit import Chem
 
     # Canonical SMILES differ between releases of RDKit, so the file's are not relied on.
-    return {Chem.CanonSmiles(monomer.smiles): monomer for monomer in all_monomers()}
+    listed_as = saved_table("monomers", lambda: {Chem.CanonSmiles(smiles): smiles for smiles in _by_smiles()})
+    return {canonical: _by_smiles()[smiles] for canonical, smiles in listed_as.items()}

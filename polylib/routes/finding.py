@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rdkit import rdBase
 
 from polylib.catalogue.monomers import monomer_with_structure
-from polylib.identity.compositions import BLOCK, read_composition
+from polylib.identity.compositions import BLOCK, is_composition, read_composition
 from polylib.identity.polymers import identify
 from polylib.libraries.monomers import polymers_of
 from polylib.libraries.reactions import ALL_REACTIONS, ALTERNATING
@@ -22,6 +22,8 @@ from polylib.routes.stock import Stock, catalogue_stock
 
 MAX_UNIT_LENGTH = 2 * MAX_MONOMER_LENGTH  # characters of SMILES
 _MOST_UNITS = 6  # in one monomer, as in a cyclosiloxane
+# Characters of SMILES that one reaction may turn into monomers. Past them, only listed monomers count.
+_MOST_EFFORT = 2_000
 _ORDER = {name: place for place, name in enumerate(ALL_REACTIONS)}
 _STOCK, _CATALOGUE, _UNLISTED = range(3)
 _COUPLINGS = ("oxidative-coupling", "aryl-coupling")
@@ -69,7 +71,7 @@ def routes_of(psmiles: str, stock: Stock | None = None) -> list[Route]:
     smallest. A copolymer has one route, which joins a route to each of its units.
     """
     polymer_id, canonical = _identity(psmiles)
-    if "|" in canonical:
+    if is_composition(canonical):
         return _copolymer_routes(canonical, stock)
     return list(_homopolymer_routes(canonical, polymer_id, stock))
 
@@ -77,7 +79,7 @@ def routes_of(psmiles: str, stock: Stock | None = None) -> list[Route]:
 def has_route(psmiles: str) -> bool:
     """Whether ``routes_of`` would give any. It is quicker, since it stops at the first."""
     polymer_id, canonical = _identity(psmiles)
-    if "|" in canonical:
+    if is_composition(canonical):
         return bool(_copolymer_routes(canonical, None))
     with rdBase.BlockLogs():
         return any(_found(canonical, polymer_id, None))
@@ -201,11 +203,13 @@ class _Search:
             cuts = single_cuts(chain, roles[0], reaction.link, units)
         else:
             cuts = double_cuts(chain, roles[0], roles[1], units)
+        effort = 0
         for spans in cuts:
             pieces = [(chain.piece(*span), role) for span, role in zip(spans, roles, strict=True)]
-            if listed_only and not all(self._is_listed(*piece) for piece in pieces):
+            if (listed_only or effort > _MOST_EFFORT) and not all(self._is_listed(*piece) for piece in pieces):
                 continue
             if all(monomers_leaving(*piece) for piece in pieces):
+                effort += sum(len(piece) for piece, _ in pieces)
                 yield from product(*(monomers_leaving(*piece) for piece in pieces))
 
     def _is_listed(self, piece: str, role: Role) -> bool:

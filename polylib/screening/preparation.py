@@ -18,11 +18,14 @@ BETWEEN_MONOMERS = " + "
 _MONOMER_COLUMN = re.compile(r"monomer_\d+", re.IGNORECASE)
 
 
-def best_route(psmiles: str) -> tuple[str | None, tuple[str, ...]]:
-    """Its reaction and monomers. A route from the catalogue comes before any other."""
+def _best_route(psmiles: str) -> tuple[str | None, str | None, str | None]:
+    """Its reaction, its monomers' names and their SMILES. One from the catalogue comes before any other."""
     from polylib.routes.finding import routes_of  # a pool with its own routes does without
 
-    return next(((route.reaction, route.monomers) for route in routes_of(psmiles)), (None, ()))
+    for route in routes_of(psmiles):
+        names, structures = _named([pa.array([one]) for one in route.monomers], [None] * len(route.monomers))
+        return route.reaction, names[0].as_py(), structures[0].as_py()
+    return None, None, None
 
 
 def own_name_columns(columns: Iterable[str]) -> list[str]:
@@ -53,13 +56,8 @@ def route_columns(candidates: pa.Table, searched: int, spread: Spread = serial) 
         stated = pc.and_(routes[0].is_valid(), routes[1].is_valid()).to_numpy(zero_copy_only=False)
     rows = np.flatnonzero(~stated[:searched])
     if len(rows):
-        found = spread(best_route, [(unit,) for unit in candidates["psmiles"].take(rows).to_pylist()])
-        reactions, lists = zip(*found, strict=True)
-        monomers = [
-            pa.array([one[place] if place < len(one) else None for one in lists], pa.string())
-            for place in range(max(1, *map(len, lists)))
-        ]
-        filled = [pa.array(reactions, pa.string()), *_named(monomers, [None] * len(monomers))]
+        found = spread(_best_route, [(unit,) for unit in candidates["psmiles"].take(rows).to_pylist()])
+        filled = [pa.array(column, pa.string()) for column in zip(*found, strict=True)]
         chosen = pa.array(~stated & (np.arange(len(stated)) < searched))
         routes = [pc.replace_with_mask(old, chosen, new) for old, new in zip(routes, filled, strict=True)]
     (named,) = spread(names_by_id, [()])
