@@ -13,6 +13,7 @@ from polylib.cli.progress import progress_bars
 from polylib.cli.stopping import signal_of, stopping_in_order
 from polylib.errors import PolyscreenError, naming_flags
 from polylib.reporting import messages_on_stderr
+from polylib.without_pandas import stop_arrow_importing_pandas
 
 # In the order of a day's work. Each is a module of this package with a `command`.
 COMMANDS = (
@@ -35,6 +36,7 @@ COMMANDS = (
     "models",
     "data",
 )
+_WITHOUT_DATA_FRAMES = ("screen", "identify", "predict", "route")
 
 
 class _Commands(click.Group):
@@ -69,5 +71,7 @@ def main(store: str | None) -> None:
     # The libraries make millions of objects and little garbage, so collect rarely, and not at exit.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    if click.get_current_context().invoked_subcommand in _WITHOUT_DATA_FRAMES:
+        stop_arrow_importing_pandas()
     if store:  # it may stand before the command as well as after it
         os.environ["POLYSCREEN_STORE"] = store

@@ -238,7 +238,7 @@ def _frame_columns(frame: pandas.DataFrame) -> Iterator[Columns]:
     step = batch_rows(frame.shape[1])
     for start in range(0, len(frame), step):
         part = frame.iloc[start : start + step].astype("string")
-        columns = [pa.chunked_array(pa.array(cells, pa.string())) for _, cells in part.items()]
+        columns = [pa.chunked_array(pa.array(cells.array, pa.string())) for _, cells in part.items()]
         yield [as_text(column.combine_chunks()) for column in columns]
 
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
     from polylib.storage.store import Store
 
-_NEEDED_BY_FLOWS = ("polylib.tasks.screen", "prefect.flow_engine", "fastapi.encoders", "pandas")
+_NEEDED_BY_FLOWS = ("polylib.tasks.screen", "prefect.flow_engine", "fastapi.encoders")
 _RUNNING = ContextVar("engine is running", default=False)
 _WORKER_SETTINGS = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 # Dask's default hands each freed array back to the system, and faulting its pages in again doubles a fit.

@@ -14,7 +14,9 @@ from polylib.models.card import BUILTIN_FOLDER
 from polylib.models.model import Model, featurize
 from polylib.patterns.stability import instabilities
 from polylib.tasks.jobs import estimates, identities, verdicts  # noqa: F401
+from polylib.without_pandas import stop_arrow_importing_pandas
 
+stop_arrow_importing_pandas()
 # One prediction loads every kernel that a screen needs.
 with suppress(PolyscreenError):  # the built-in models are outdated while `make models` fits them again
     _model = Model.from_bytes((BUILTIN_FOLDER / "bandgap.npz").read_bytes())
