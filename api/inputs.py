@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from polylib.api.arguments import Names, Structures, is_table, listed
+from polylib.api.arguments import Names, Structures, is_table, listed, refuse_unused
 from polylib.notations.refusals import without_reason
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ def input_batches(
     if not is_table(structures):
         from polylib.storage.reading.structure_column import note_placeholders
 
+        refuse_unused("a table", column=column, reaction=reaction)
         texts = [text if isinstance(text, str) else None for text in listed(structures)]
         note_placeholders(filter(None, texts[:_BATCH]))
         yield from (Inputs(texts[start:end]) for start, end in _spans(texts))

@@ -67,30 +67,21 @@ def predict(
         >>> polylib.predict("*CC(*)c1ccccc1", ["tg", "eps"], at={"frequency": [60, "1 MHz"]})
     """
     batches = prediction_batches(
-        structures,
-        properties,
-        frequencies,
-        at=at,
-        wide=wide,
-        column=column,
-        encoding=encoding,
-        reaction=reaction,
-        store=store,
+        structures, properties, frequencies, at, wide, column, encoding, reaction, store
     )
     return pa.concat_tables(batches).to_pandas()
 
 
 def prediction_batches(
     structures: Structures,
-    properties: Names = (),
-    frequencies: Settings = (),
-    *,
-    at: At | None = None,
-    wide: bool = False,
-    column: str | None = None,
-    encoding: str | None = None,
-    reaction: Names = (),
-    store: StoreLocation = None,
+    properties: Names,
+    frequencies: Settings,
+    at: At | None,
+    wide: bool,
+    column: str | None,
+    encoding: str | None,
+    reaction: Names,
+    store: StoreLocation,
 ) -> Iterator[pa.Table]:
     """As `predict`, a batch at a time."""
     models = load_properties(Store(store), listed(properties))

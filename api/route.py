@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from polylib.api.arguments import Names, Structures, is_table, refuse_unused
+from polylib.api.arguments import Names, Structures, refuse_unused
 from polylib.api.inputs import input_batches, input_column, with_own_columns
 from polylib.api.stock import StockList, read_usable_stock
 from polylib.identity.compositions import is_composition, units_in
@@ -76,10 +76,6 @@ def route_batches(
     reaction: Names = (),
 ) -> Iterator[pa.Table]:
     """As `route`, a batch at a time."""
-    if not is_table(structures):
-        refuse_unused(
-            "a table of structures or monomers, given as the input", column=column, reaction=reaction
-        )
     if monomers is None:
         refuse_unused("a table given as --monomers", monomer_column=monomer_column)
     stock_list = None if monomers is None else read_usable_stock(monomers, monomer_column, encoding)

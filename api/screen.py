@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from polylib.api.arguments import Names, StoreLocation, is_table, listed
+from polylib.api.arguments import Names, StoreLocation, is_table, listed, refuse_unused
 from polylib.api.enumerate import chain_batches
 from polylib.api.properties import card_finder
 from polylib.errors import PolyscreenError
 from polylib.libraries.blocks import BLOCKS
 from polylib.screening.reading import read_recipe
-from polylib.screening.recipe import DEFAULT_RECIPE
+from polylib.screening.recipe import DEFAULT_RECIPE, RecipeSource
 from polylib.storage.catalog import Catalog
 from polylib.storage.pool_columns import numeric_column
 from polylib.storage.reading.tables import Source, Table, open_table
@@ -67,7 +66,7 @@ class Screened:
 
 def screen(
     pools: Source | Iterable[Source] | None = None,
-    recipe: str | Path | Mapping[str, Any] = DEFAULT_RECIPE,
+    recipe: RecipeSource = DEFAULT_RECIPE,
     *,
     library: str | None = None,
     column: str | None = None,
@@ -86,7 +85,8 @@ def screen(
             the catalogue's monomers make.
         column: The column of structures. By default it is found by its content.
         encoding: That of the text files, such as ``"cp1252"``.
-        reaction: For a table of monomers, the reactions to choose from where more than one fits.
+        reaction: For a table of monomers, the reactions to choose from where more than one fits. For the
+            library of monomers, the only reactions to use.
         store: A folder or fsspec URL. By default, ``$POLYSCREEN_STORE`` or ``./polyscreen-store``.
         workers: The number of local processes. By default, one for each core.
         scheduler: The address of a Dask scheduler, whose workers are used in place of local ones.
@@ -105,7 +105,7 @@ def screen(
 @contextmanager
 def screening(
     pools: Source | Iterable[Source] | None,
-    recipe: str | Path | Mapping[str, Any],
+    recipe: RecipeSource,
     library: str | None,
     column: str | None,
     encoding: str | None,
@@ -120,7 +120,11 @@ def screening(
         raise PolyscreenError("The pool is empty.")
     if sources and library:
         raise PolyscreenError("Give either a pool or --library, and not both.")
-    opened = _open(sources, column, encoding, reaction) if sources else [_library(library or "blocks")]
+    if any(map(is_table, sources)):
+        opened = _opened(sources, column, encoding, reaction)
+    else:
+        refuse_unused("a table", column=column, encoding=encoding)
+        opened = [_without_table(sources, library, reaction)]
     tables, plan = PoolTables(opened, encoding), plan_screen(recipe, Store(store), opened)
     with engine_for(plan.store, workers, scheduler):
         yield screened(plan, tables)
@@ -138,7 +142,7 @@ def _screen(plan: Plan, tables: PoolTables) -> Run:
 
 
 def plan_screen(
-    recipe: str | Path | Mapping[str, Any], store: Store, tables: Sequence[Table], schedule: str | None = None
+    recipe: RecipeSource, store: Store, tables: Sequence[Table], schedule: str | None = None
 ) -> Plan:
     """Read the recipe and find its models. A mistake in either is reported before any service starts."""
     Catalog.load(store)  # and so is a lost catalog
@@ -147,23 +151,28 @@ def plan_screen(
     return Plan(store, resolved, [card_of(name) for name in resolved.properties], schedule)
 
 
-def _library(name: str) -> Table:
-    if name == "blocks":
-        chains = pa.concat_tables(chain_batches((4, 5, 6), BLOCKS, ())).to_pandas()
-        return replace(open_table(chains, "smiles"), name="chains of 4 to 6 blocks")
-    if name != "monomers":
-        raise PolyscreenError(f"There is no library {name!r}. The libraries are blocks and monomers.")
-    from polylib.libraries.catalogued import catalogue_library
+def _without_table(structures: Sequence[Any], library: str | None, reaction: Names) -> Table:
+    if library == "monomers":
+        from polylib.libraries.catalogued import catalogue_library
 
-    polymers = catalogue_library().to_pandas()
-    return replace(open_table(polymers, "smiles"), name="catalogue library")
+        return _named_pool("catalogue library", catalogue_library(listed(reaction)))
+    if library not in (None, "blocks"):
+        raise PolyscreenError(f"There is no library {library!r}. The libraries are blocks and monomers.")
+    refuse_unused("a table of monomers, or the library of monomers", reaction=reaction)
+    if structures:
+        return _named_pool(
+            "list", pa.table({"structure": pa.array(structures, pa.string(), from_pandas=True)})
+        )
+    return _named_pool("chains of 4 to 6 blocks", pa.concat_tables(chain_batches((4, 5, 6), BLOCKS, ())))
 
 
-def _open(sources: Sequence[Any], column: str | None, encoding: str | None, reaction: Names) -> list[Table]:
+def _named_pool(name: str, cells: pa.Table) -> Table:
+    column = "smiles" if "smiles" in cells.column_names else "structure"
+    return replace(open_table(cells.to_pandas(), column), name=name)
+
+
+def _opened(sources: Sequence[Any], column: str | None, encoding: str | None, reaction: Names) -> list[Table]:
     """A wrong file is refused here, before any service starts."""
-    if not any(map(is_table, sources)):
-        structures = pa.table({"structure": pa.array(sources, pa.string(), from_pandas=True)}).to_pandas()
-        return [replace(open_table(structures, "structure"), name="list")]
     tables = [open_table(source, column, encoding=encoding, reaction=reaction) for source in sources]
     distinct = {
         (table.path.resolve(), table.name.partition("#")[2]) if table.path else id(table): table

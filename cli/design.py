@@ -12,6 +12,7 @@ from polylib.cli.options import (
     output_option,
     recipe_option,
     store_option,
+    top_option,
 )
 
 
@@ -44,12 +45,7 @@ from polylib.cli.options import (
 @click.option(
     "--reaction", multiple=True, metavar="NAME", help="Use only these, such as polyimide. Repeatable."
 )
-@click.option(
-    "--top",
-    type=click.IntRange(min=0),
-    metavar="N",
-    help="Nominations to give.  [default: 15 in a table, else all]",
-)
+@top_option
 @click.option("--column", help="The file's column of monomers, where it has several.")
 @encoding_option
 @engine_options
@@ -77,7 +73,7 @@ def command(
     from polylib.api.design import designing
     from polylib.api.design_options import DesignOptions
     from polylib.cli.output import destination
-    from polylib.cli.screen import print_run
+    from polylib.cli.run_summary import print_run
     from polylib.cli.shortlist import wrapped
     from polylib.storage.store import Store
 

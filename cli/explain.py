@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from polylib.cli.conditions import at_option
-from polylib.cli.options import file_option, format_option, store_option
+from polylib.cli.options import at_option, file_option, format_option, store_option
 
 if TYPE_CHECKING:
     from polylib.api.explain import Explanation

@@ -12,6 +12,7 @@ from polylib.properties.declaration import SCALES
 from polylib.screening.recipe import BUILTIN_RECIPES, DEFAULT_RECIPE
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+USUAL_TOP = 15
 
 
 def _together(*options: Decorator) -> Decorator:
@@ -34,6 +35,23 @@ def file_option(description: str) -> Decorator:
     return click.option("--output", "-o", type=kind, metavar="FILE", help=description)
 
 
+def _by_name(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, list[str]]:
+    settings: dict[str, list[str]] = {}
+    for pair in pairs:
+        name, _, setting = (part.strip() for part in pair.partition("="))
+        if not name or not setting:
+            raise click.BadParameter(f"{pair!r} is not NAME=VALUE. Write it as in 'temperature=150 °C'.")
+        settings.setdefault(name, []).append(setting)
+    return settings
+
+
+at_option = click.option(
+    "--at",
+    multiple=True,
+    callback=_by_name,
+    metavar="NAME=VALUE",
+    help="A condition, as in 'temperature=150 °C'. Repeatable.  [default: each model's own]",
+)
 output_option = file_option("Write the data to a .csv, .parquet or .xlsx file.")
 format_option = choice("--format", ("table", "csv", "json"), "How to print the data.")
 store_option = click.option(
@@ -50,6 +68,12 @@ recipe_option = click.option(
     metavar="NAME|FILE",
     help=f"{', '.join(BUILTIN_RECIPES)} or a TOML file.",
     show_default=True,
+)
+top_option = click.option(
+    "--top",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help=f"Nominations to give.  [default: {USUAL_TOP} in a table, else all]",
 )
 column_option = click.option("--column", help="The column of structures.  [default: found by its content]")
 encoding_option = click.option(

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from polylib.cli.conditions import at_option
 from polylib.cli.options import (
+    at_option,
     column_option,
     encoding_option,
     format_option,
@@ -73,17 +73,7 @@ def command(
         raise click.UsageError("Give either structures or --input FILE.")
     deliver = destination(output, format, [file] if file else [], Store(store))
     source = (file if file == "-" else Path(file)) if file else structures
-    batches = prediction_batches(
-        source,
-        properties,
-        frequencies,
-        at=at,
-        wide=wide,
-        column=column,
-        encoding=encoding,
-        reaction=reaction,
-        store=store,
-    )
+    batches = prediction_batches(source, properties, frequencies, at, wide, column, encoding, reaction, store)
     if file:
         deliver(batches)
         return

@@ -1,7 +1,6 @@
 """Look-up tables that RDKit derives from the catalogue. Each would cost every process a part of a second."""
 
 import json
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
@@ -23,5 +22,5 @@ def saved_table(name: str, derive: Callable[[], dict[str, Entry]]) -> dict[str, 
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
         partial.write_text(json.dumps({screening_edition(): table}))
-        os.replace(partial, path)
+        partial.replace(path)
     return table

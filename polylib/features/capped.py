@@ -17,6 +17,7 @@ from rdkit.Chem import rdFingerprintGenerator
 
 from polylib.errors import PolyscreenError
 from polylib.features.table import Features, FeatureSet
+from polylib.libraries.ends import stars_of
 
 if TYPE_CHECKING:
     from polylib.identity.polymers import Polymers
@@ -84,7 +85,7 @@ def capped_molecule(smiles: str) -> Chem.Mol:
             raise PolyscreenError(f"RDKit cannot read the SMILES {smiles!r}. Correct it or remove its row.")
         if "*" not in smiles:
             return molecule
-        for end in (atom for atom in molecule.GetAtoms() if atom.GetAtomicNum() == 0):
+        for end in stars_of(molecule):
             end.SetAtomicNum(1)
             end.SetIsotope(0)
             end.SetAtomMapNum(0)

@@ -10,7 +10,7 @@ from rdkit import Chem
 
 from polylib.errors import PolyscreenError
 from polylib.identity.homopolymers import Chain, identify_chain
-from polylib.libraries.ends import written_from
+from polylib.libraries.ends import stars_of, written_from
 from polylib.libraries.fragments import Fragment, fragment, join
 
 _REMEMBERED = 2**13  # a library of millions of copolymers has far fewer units, and pairs of them
@@ -40,7 +40,7 @@ class Unit(NamedTuple):
 @lru_cache(maxsize=_REMEMBERED)
 def read_unit(text: str) -> Unit:
     homopolymer, molecule = identify_chain(text), Chem.MolFromSmiles(text)
-    stars = [atom for atom in molecule.GetAtoms() if not atom.GetAtomicNum()] if molecule else []
+    stars = stars_of(molecule) if molecule else []
     if not stars or any(star.GetFormalCharge() or star.GetTotalNumHs() for star in stars):
         raise PolyscreenError("its bonding is too unusual to be joined to other units")
     forwards, backwards = written_from(molecule, *stars), written_from(molecule, *stars[::-1])

@@ -7,7 +7,7 @@ import io
 import json
 import zipfile
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -141,7 +141,7 @@ class Model:
     def from_bytes(cls, content: bytes) -> Model:
         card = read_card(io.BytesIO(content))
         card.check_usable()
-        _import_estimators(asdict(card))
+        _import_estimators(vars(card))
         with np.load(io.BytesIO(content), allow_pickle=False) as archive:
             return cls(card, restore(json.loads(archive[_LAYOUT_FILE]), archive))
 
@@ -187,11 +187,7 @@ class Model:
     def lend(self, features: Mapping[str, Features]) -> Floats:
         """Each polymer's value under the default conditions, as its logarithm if the values span decades."""
         values = self.predict(features).value
-        return np.log(values) if self._spans_decades else values
-
-    @property
-    def _spans_decades(self) -> bool:
-        return self.card.logarithmic and "log_r2" in self.card.accuracy
+        return np.log(values) if self.card.spans_decades else values
 
     def predict(self, features: Mapping[str, Features], points: Sequence[Point] = ()) -> Predictions:
         """A row for each polymer, and within it for each point.
@@ -233,7 +229,7 @@ class Model:
         if by_chains.any():
             of_chains = {name: own.chains.features for name, own in features.items() if own.chains}
             predicted = self.predict(of_chains, points)
-            pieces.append(mixed_predictions(predicted, chains, self.card.mixing, self._spans_decades))
+            pieces.append(mixed_predictions(predicted, chains, self.card.mixing, self.card.spans_decades))
         if not by_chains.all():
             pieces.append(self._by_own_features(features, points))
         if len(pieces) == 1:
@@ -255,11 +251,8 @@ class Model:
         self, optical: Model, features: Mapping[str, Features], coordinates: Floats
     ) -> Predictions:
         axis = [condition.name for condition in self.card.conditions].index(FREQUENCY.name)
-        decades, last, level = (
-            coordinates[:, axis],
-            self.ensemble.axes[axis].knots[-1],
-            coordinates.copy(),
-        )
+        decades, last = coordinates[:, axis], self.ensemble.axes[axis].knots[-1]
+        level = coordinates.copy()
         level[:, axis] = decades.clip(max=last)
         measured, count = self._predict_at(features, level), len(features["periodic"])
         if (decades <= last).all():

@@ -15,14 +15,14 @@ from polylib.plots.page import render
 from polylib.properties.conditions import Condition
 from polylib.screening.eligibility import IN_DOMAIN, RULES, STABLE, UNKNOWN_VALUE
 from polylib.screening.recipe import Recipe
-from polylib.screening.selection import FILTERED_OUT, OTHER_COMPOSITION
+from polylib.screening.selection import FILTERED_OUT, OTHER_COMPOSITION, OUT_OF_BOUNDS
 
 # The colour of each standing, in the order of drawing. A rule without a colour of its own is grey.
 _COLOURS = {
     IN_DOMAIN.label: "#C3C9CF",
     STABLE.label: PURPLE,
     FILTERED_OUT: GREY,
-    "misses a bound": SKY,
+    OUT_OF_BOUNDS: SKY,
     UNKNOWN_VALUE.label: ORANGE,
     OTHER_COMPOSITION: "#99D8C7",
     "nominated": GREEN,

@@ -206,7 +206,9 @@ class _Search:
         effort = 0
         for spans in cuts:
             pieces = [(chain.piece(*span), role) for span, role in zip(spans, roles, strict=True)]
-            if (listed_only or effort > _MOST_EFFORT) and not all(self._is_listed(*piece) for piece in pieces):
+            if (listed_only or effort > _MOST_EFFORT) and not all(
+                self._is_listed(*piece) for piece in pieces
+            ):
                 continue
             if all(monomers_leaving(*piece) for piece in pieces):
                 effort += sum(len(piece) for piece, _ in pieces)

@@ -9,6 +9,7 @@ from polylib.screening.series import SERIES, count_of, first_of_each, ranges_que
 
 TOP_PLACES = 10
 FILTERED_OUT, OTHER_COMPOSITION = "fails a filter", "not the best of its series"
+OUT_OF_BOUNDS = "misses a bound"
 
 
 def eligible(recipe: Recipe) -> str:
@@ -69,7 +70,7 @@ def standing(recipe: Recipe) -> str:
     if recipe.filters:
         excluded += f" WHEN NOT ({not_filtered_out(recipe)}) THEN {text(FILTERED_OUT)}"
     excluded += f" WHEN meets THEN {text(OTHER_COMPOSITION)}"
-    return f"CASE WHEN nominated THEN 'nominated'{excluded} ELSE 'misses a bound' END"
+    return f"CASE WHEN nominated THEN 'nominated'{excluded} ELSE {text(OUT_OF_BOUNDS)} END"
 
 
 def not_filtered_out(recipe: Recipe) -> str:

@@ -6,6 +6,7 @@ from rdkit import Chem
 from rdkit.Contrib.SA_Score import sascorer
 
 from polylib.identity.compositions import is_composition, read_composition
+from polylib.libraries.ends import stars_of
 
 _FEWEST_ATOMS = 12
 
@@ -21,7 +22,7 @@ def synthetic_accessibility(psmiles: str) -> float:
         return max(map(synthetic_accessibility, read_composition(psmiles).units))
     unit = Chem.MolFromSmiles(psmiles)
     Chem.RemoveStereochemistry(unit)
-    stars = [atom for atom in unit.GetAtoms() if not atom.GetAtomicNum()]
+    stars = stars_of(unit)
     (start, end), size = (star.GetIdx() for star in stars), unit.GetNumAtoms()
     head, tail = (star.GetNeighbors()[0].GetIdx() for star in stars)
     offsets = range(0, size * max(2, -(-_FEWEST_ATOMS // (size - 2))), size)

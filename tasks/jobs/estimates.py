@@ -80,7 +80,7 @@ def predict_shard(
         if store.exists(path):
             continue
         for name in card.feature_versions.keys() - loaded.keys():
-            loaded[name] = load_features(store, members, name, features[name])
+            loaded[name] = _features_to_predict_from(store, members, name, features[name])
         needed = np.flatnonzero(missing.any(axis=1))
         own = subsets.setdefault(needed.tobytes(), {})
         for name in loaded.keys() - own.keys():
@@ -93,7 +93,7 @@ def predict_shard(
     return written, count
 
 
-def load_features(
+def _features_to_predict_from(
     store: Store, members: ShardRows, name: str, parts: Sequence[str]
 ) -> tuple[pa.Array, Features]:
     """The ids and features of these rows. Copolymers need their chains', which are few and are not stored."""
@@ -101,6 +101,12 @@ def load_features(
     if pc.any(pc.match_substring(units, "|")).as_py():
         polymers = _polymers(store, members).take(members.rows)
         return polymers.ids, feature_set(name).compute(polymers)
+    return stored_features(store, members, name, parts)
+
+
+def stored_features(
+    store: Store, members: ShardRows, name: str, parts: Sequence[str]
+) -> tuple[pa.Array, Features]:
     table = pa.concat_tables([store.read_table(part) for part in parts])
     table = _take(table, _positions(table["row"].to_numpy(), np.arange(len(table)), members.rows))
     return table["polymer_id"].combine_chunks(), features_of(table, feature_set(name).meanings)

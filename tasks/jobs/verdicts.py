@@ -7,10 +7,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from polylib.features.sets import feature_set
-from polylib.features.table import Features
 from polylib.identity.polymers import Polymers
 from polylib.models.card import Card
 from polylib.patterns.stability import instabilities
@@ -24,11 +21,11 @@ from polylib.screening.selection import counts_query, nominations_query, thresho
 from polylib.screening.series import IS_COPOLYMER
 from polylib.storage.catalog import edition_of, polymers_part, run_file
 from polylib.storage.digits import rounded
-from polylib.storage.schemas import ESTIMATES, features_of
+from polylib.storage.schemas import ESTIMATES
 from polylib.storage.sql.database import database, name, scan, text
 from polylib.storage.sql.views import candidates_query
 from polylib.storage.store import Store
-from polylib.tasks.jobs.estimates import Parts, positions_at, stored_predictions
+from polylib.tasks.jobs.estimates import Parts, positions_at, stored_features, stored_predictions
 from polylib.tasks.jobs.pool_values import read_pool_values
 from polylib.tasks.jobs.shard_rows import ShardRows
 
@@ -46,7 +43,7 @@ def judge_shard(
     polymers = Polymers(store.read_table(polymers_part(members.shard))).take(members.rows)
     columns, verdicts, objections = _predicted(store, recipe, cards, members, predictions)
     own = read_pool_values(store, members) if recipe.pool_facts else pa.table({})
-    periodic = cache(lambda: _periodic_features(store, features["periodic"], members))
+    periodic = cache(lambda: stored_features(store, members, "periodic", features["periodic"])[1])
     for fact in recipe.facts:
         if fact in recipe.pool_facts:
             columns[fact.column] = own[fact.column].to_numpy()
@@ -106,12 +103,6 @@ def _predicted(
         "in_training": np.all(known, axis=0) if known else np.zeros(len(rows), bool),
     }
     return columns, verdicts, objections
-
-
-def _periodic_features(store: Store, parts: Sequence[str], members: ShardRows) -> Features:
-    table = pa.concat_tables([store.read_table(part) for part in parts])
-    places = pc.index_in(pa.array(members.rows, pa.int32()), table["row"])
-    return features_of(table.take(places), feature_set("periodic").meanings)
 
 
 def _columns_of(quantity: str) -> list[str]:

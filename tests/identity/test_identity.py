@@ -12,6 +12,7 @@ from rdkit import Chem
 from respelling import respell, spell, units
 
 from polylib.identity import reasons
+from polylib.identity.homopolymers import identify_chain, identify_chains
 from polylib.identity.polymers import identify
 
 
@@ -42,6 +43,20 @@ def test_every_spelling_gives_the_same_polymer(stereo, data, random):
     assert first["reason"] is None
     assert first == second
     assert identify([first["psmiles"]]).table.to_pylist() == [first]
+
+
+@settings(max_examples=50)
+@given(pool=st.lists(units(stereo=True), min_size=2, max_size=30), random=st.randoms(use_true_random=False))
+def test_a_chain_does_not_depend_on_those_identified_with_it(pool, random):
+    texts = [text for pieces in pool for text in (spell(pieces), respell(pieces, random))]
+    assert identify_chains(texts) == [identify_chain(text) for text in texts]
+
+
+def test_segments_that_differ_in_one_respect_are_not_taken_for_each_other():
+    groups = ["CC", "C=C", "C#C", "CN", "C[NH3+]", "C[O-]", "CO", "C[18OH]", "C[CH2]"]
+    groups += ["C1CC1", "C(C)C", "CCC", "c1ccccn1", "c1cccnc1", "C1CCCCC1"]
+    texts = [f"*CC({group})*" for group in groups]
+    assert identify_chains(texts) == [identify_chain(text) for text in texts]
 
 
 @settings(max_examples=300)

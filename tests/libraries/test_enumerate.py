@@ -107,6 +107,10 @@ def test_the_catalogues_library_is_large_and_named():
     assert identify(library["smiles"].to_pylist()[::20]).accepted.all()
 
 
+def test_the_catalogues_library_can_be_held_to_one_reaction():
+    assert set(catalogue_library(["polyimide"])["reaction"].to_pylist()) == {"polyimide"}
+
+
 def test_monomers_from_a_file_a_frame_or_a_list(stock):
     frame = pd.read_csv(stock, sep=";")
     for source in stock, frame, frame["SMILES"].tolist(), frame["SMILES"]:

@@ -118,6 +118,13 @@ def test_an_ester_in_a_side_group_is_another_monomer():
     assert not routes_of("*CC(*)C(=O)O", Stock(["C=CC(=O)OC"]))[0].in_stock
 
 
+def test_a_long_unit_keeps_its_most_even_route_and_the_one_from_the_stock():
+    diol = "O" + "CCOC(=O)c1ccc(cc1)C(=O)O" * 5 + "CCCCO"
+    (polymer,) = polymers_of([diol, "OC(=O)CCC(=O)O"], ["polyester"])
+    assert max(reactant(one).mol.GetNumAtoms() for one in routes_of(polymer.smiles)[0].monomers) < 55
+    assert routes_of(polymer.smiles, Stock([diol, "OC(=O)CCC(=O)O"]))[0].in_stock
+
+
 def test_a_copolymer_takes_the_monomers_of_all_its_units():
     (route,) = routes_of(f"{PET}.*OCCCCOC(=O)c1ccc(C(*)=O)cc1|0.5|0.5")
     assert route.reaction == "polyester"

@@ -189,7 +189,7 @@ def test_small_commands_load_neither_prefect_nor_dask(arguments):
 def test_predict_holds_every_blas_to_one_thread_even_in_a_new_interpreter():
     script = (
         "from polylib.api.predict import prediction_batches; from threadpoolctl import threadpool_info; "
-        "next(batches := prediction_batches('*C=Cc1ccc(cc1)*')); "
+        "next(batches := prediction_batches('*C=Cc1ccc(cc1)*', (), (), None, False, None, None, (), None)); "
         "print({library['num_threads'] for library in threadpool_info()})"
     )
     threaded = os.environ | {"OPENBLAS_NUM_THREADS": "2"}

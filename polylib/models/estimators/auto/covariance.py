@@ -53,11 +53,8 @@ class Pairs:
             distances.append((steps.clip(max=1) if categorical[number] else steps) / np.float32(reach))
             correlation = correlation * (1 + distances[-1]) * np.exp(-distances[-1])
         rows = slice(None if len(parameters.gains) > 1 else 1)
-        left, right, gains = (
-            first.sources[rows, None],
-            second.sources[rows],
-            parameters.gains.astype(np.float32),
-        )
+        left, right = first.sources[rows, None], second.sources[rows]
+        gains = parameters.gains.astype(np.float32)
         same_source = (left == right).astype(np.float32)
         discrepancy = same_source * parameters.discrepancies[left].astype(np.float32)
         return cls(parameters, distances, correlation, gains[left] * gains[right], same_source, discrepancy)

@@ -63,19 +63,15 @@ class ProcessPredictor:
 
     def __call__(self, features: Features, points: Floats) -> Estimate:
         process, landmarks = self._process, self._process.landmarks
-        pairs, polymers = (
-            process.kernel.pairs(process.places, Places.of_points(points)),
-            process.places.polymers,
-        )
+        pairs = process.kernel.pairs(process.places, Places.of_points(points))
+        polymers = process.places.polymers
         on_structure, without_structure, within_polymer = (
             np.broadcast_to(term, (len(polymers), len(points)))
             for term in (pairs.on_structure, pairs.without_structure, pairs.within_polymer)
         )
         weights = by_polymer(polymers, on_structure, self._weights)
-        weights, offsets = (
-            weights.reshape(len(weights), -1),
-            without_structure.T @ self._weights.astype(float),
-        )
+        weights = weights.reshape(len(weights), -1)
+        offsets = without_structure.T @ self._weights.astype(float)
         own_curves = by_polymer(polymers, within_polymer, self._weights) if process.has_own_curves else None
 
         mean, member_sigma = np.zeros((2, len(features), len(points)))

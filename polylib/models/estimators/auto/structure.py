@@ -38,13 +38,10 @@ class Basis:
         known = np.ma.masked_invalid(training.descriptors.astype(np.float64))
         centre, deviation = known.mean(axis=0).filled(0), known.std(axis=0).filled(0)
         varies = deviation > 1e-6 * np.abs(centre)
-        precision, groups = (
-            varies / np.where(varies, deviation, 1),
-            Groups.of(training) if with_groups else None,
-        )
-        return cls(centre, precision, groups, build_index(training), training.descriptors, None).of_others(
-            training
-        )
+        precision = varies / np.where(varies, deviation, 1)
+        groups = Groups.of(training) if with_groups else None
+        scales = cls(centre, precision, groups, build_index(training), training.descriptors, None)
+        return scales.of_others(training)
 
     def of_others(self, polymers: Features) -> Basis:
         """With the same scales, and these polymers."""
@@ -87,10 +84,8 @@ class StructureKernel:
         norms = np.einsum("ij,ij->i", stretched, stretched)
         step = max(_CELLS // self._index.polymers, _FEWEST_AT_ONCE)
         buffers = np.empty((4, min(step, len(features)), self._index.polymers), np.float32)
-        channels, weights = (
-            p.channels.astype(np.float32),
-            np.array([p.product, p.smooth, p.linear], np.float32),
-        )
+        channels = p.channels.astype(np.float32)
+        weights = np.array([p.product, p.smooth, p.linear], np.float32)
         shares = basis.groups.shares(features) if basis.groups else None
         for first in range(0, len(features), step):
             rows = slice(first, first + step)
@@ -150,7 +145,5 @@ def _combine(
             shared = overlap[row, other]
             matern = (np.float32(1) - exponent[row, other]) * decay[row, other]
             covariance = shared + (smooth + product * shared) * matern + slope * linear[row, other]
-            overlap[row, other], linear[row, other] = (
-                covariance,
-                variances[other] - np.float32(2) * covariance,
-            )
+            overlap[row, other] = covariance
+            linear[row, other] = variances[other] - np.float32(2) * covariance
