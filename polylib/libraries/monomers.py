@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import combinations, product
 from typing import NamedTuple
 
@@ -83,14 +83,10 @@ class Library:
         self._rejected: dict[str, str] = {}
         self._reactants = self._parse(monomers)
         self._players: dict[Role, list[Prepared]] = {}
-        alone = [(name, (role,)) for name in self.reactions for role in ALL_REACTIONS[name].alone]
-        pairs: dict[tuple[Role, ...], str] = {}
-        for name in self.reactions:
-            for pair in ALL_REACTIONS[name].pairs:
-                pairs.setdefault(pair, name)
         families = (
             Family(name, roles, tuple(map(self._playing, roles)))
-            for name, roles in [*alone, *((name, pair) for pair, name in pairs.items())]
+            for name, roles in _roles_by_reaction(tuple(self.reactions))
+            if all(map(self._playing, roles))
         )
         self.families = [family for family in families if next(family.indices(), None)]
 
@@ -129,6 +125,17 @@ class Library:
                 for residue in found.residues(role)[: self._most_residues]
             ]
         return self._players[role]
+
+
+@lru_cache
+def _roles_by_reaction(reactions: tuple[str, ...]) -> list[tuple[str, tuple[Role, ...]]]:
+    """Each reaction with each role, or pair of roles, that it joins. A shared pair goes to the first."""
+    alone = [(name, (role,)) for name in reactions for role in ALL_REACTIONS[name].alone]
+    pairs: dict[tuple[Role, ...], str] = {}
+    for name in reactions:
+        for pair in ALL_REACTIONS[name].pairs:
+            pairs.setdefault(pair, name)
+    return [*alone, *((name, pair) for pair, name in pairs.items())]
 
 
 def polymers_of(monomers: Iterable[str], reactions: Iterable[str] = ()) -> list[Candidate]:

@@ -34,6 +34,7 @@ class Reactant:
         self.smiles = Chem.MolToSmiles(mol)
         self._sites: dict[str, Matches] = {}
         self._residues: dict[tuple[Rule, ...], tuple[Residue, ...]] = {}
+        self._by_role: dict[Role, tuple[Residue, ...]] = {}
 
     def sites(self, smarts: str) -> Matches:
         if smarts not in self._sites:
@@ -70,6 +71,11 @@ class Reactant:
 
     def residues(self, role: Role) -> tuple[Residue, ...]:
         """None unless it can play the role, and more than one only for tautomers."""
+        if role not in self._by_role:
+            self._by_role[role] = self._residues_as(role)
+        return self._by_role[role]
+
+    def _residues_as(self, role: Role) -> tuple[Residue, ...]:
         steps = self.steps(role)
         if not steps or self.obstacle(role):
             return ()

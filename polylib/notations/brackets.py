@@ -61,8 +61,9 @@ def from_molecule(drawn: Chem.Mol) -> str:
     inside = set[int]().union(*atoms)
     if sum(len(atoms[place]) for place in places) != len(inside):
         raise PolyscreenError("brackets within brackets: a graft or segmented polymer, which is not modelled")
-    _check_end_groups(molecule, inside)
-    units = [_unit(molecule, atoms[place], with_ions=len(places) == 1) for place in places]
+    bonds = [{bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()} for bond in molecule.GetBonds()]
+    _check_end_groups(molecule, bonds, inside)
+    units = [_unit(molecule, bonds, atoms[place], with_ions=len(places) == 1) for place in places]
     labels = [_text(groups[place], "LABEL") for place in places]
     sequences = {_SEQUENCES.get(_text(group, "SUBTYPE")) for group in groups} - {None}
     if len(units) > 1:
@@ -105,28 +106,24 @@ def _with_bare_stars(drawn: Chem.Mol) -> Chem.RWMol:
     return molecule
 
 
-def _check_end_groups(molecule: Chem.Mol, inside: set[int]) -> None:
+def _check_end_groups(molecule: Chem.Mol, bonds: list[set[int]], inside: set[int]) -> None:
     """What lies outside the brackets is left out, which is right only for the two ends of the chain."""
     outside = Chem.RWMol(molecule)
-    crossing = [bond for bond in molecule.GetBonds() if len(_atoms_of(bond) & inside) == 1]
+    crossing = [bond for bond in bonds if len(bond & inside) == 1]
     for bond in crossing:
-        outside.RemoveBond(*_atoms_of(bond))
-    for piece in Chem.GetMolFrags(outside):
+        outside.RemoveBond(*bond)
+    for piece in filter(inside.isdisjoint, Chem.GetMolFrags(outside)):
         stars = [atom for atom in piece if not molecule.GetAtomWithIdx(atom).GetAtomicNum()]
-        bonds = [bond for bond in crossing if _atoms_of(bond) & set(piece)]
-        if inside.isdisjoint(piece) and ((stars and len(piece) > 1) or len(bonds) > 1):
+        links = [bond for bond in crossing if bond & set(piece)]
+        if (stars and len(piece) > 1) or len(links) > 1:
             raise PolyscreenError(
                 "the brackets hold only a part of the chain: put the whole repeat unit within one pair"
             )
 
 
-def _atoms_of(bond: Chem.Bond) -> set[int]:
-    return {bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()}
-
-
-def _unit(molecule: Chem.Mol, inside: set[int], *, with_ions: bool) -> str:
+def _unit(molecule: Chem.Mol, bonds: list[set[int]], inside: set[int], *, with_ions: bool) -> str:
     """The atoms within one pair of brackets, with a * on each bond that crosses them."""
-    ends = [end for bond in molecule.GetBonds() if len(end := _atoms_of(bond) - inside) == 1]
+    ends = [end for bond in bonds if len(end := bond - inside) == 1]
     if len(ends) != 2:
         raise PolyscreenError(f"{len(ends)} bonds cross the brackets, and a linear repeat unit has two")
     loose = {atom for piece in Chem.GetMolFrags(molecule) if inside.isdisjoint(piece) for atom in piece}
