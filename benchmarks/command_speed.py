@@ -1,117 +1,115 @@
-"""Every command and its Python call on a small input; awkward pools; and each choice of model.
+"""Every command and Python function, on a small input or a large one, beside a yardstick.
 
-    python benchmarks/command_speed.py [small] [pools] [models]
+    python benchmarks/command_speed.py small|large [JOB ...] [--scale 1]
 
-`small` gives each command as a multiple of importing pandas and RDKit. `pools` gives the cost of a row, less
-the fixed start, beside that of RDKit reading and writing it. `models` gives each choice of model.
+The yardstick of a small input is importing pandas and RDKit. That of a large one adds the least that the job
+could plainly cost, as command_jobs.py has it, and the engine's start where the job needs one. A Python call
+runs in a new interpreter, and on a large input only where its work differs from the command's. Small calls
+that need an engine come last, and share one.
 """
 
-import contextlib
+import argparse
+import os
+import shlex
+import statistics
 import sys
-from pathlib import Path
-from tempfile import TemporaryDirectory, mkdtemp
 
-import numpy as np
-import pandas as pd
-from baselines import on_every_core, time_floor
-from harness import POLYSCREEN, WORKERS, measure, median, seconds_of
-from pools import CONJUGATED, LINKS, STEREO, branched, drawn, structures, write_pool
+from command_jobs import Sizes, all_jobs, engine_start, large_sizes, write_inputs
+from harness import (
+    POLYSCREEN,
+    job_options,
+    measure,
+    print_row,
+    print_rows,
+    scratch_folder,
+    seconds_of,
+    seconds_until,
+)
 
 import polylib
-from polylib.features.sets import FEATURE_SETS
-from polylib.models.estimators import ESTIMATORS
-from polylib.storage.public.datasets import locate
-
-ROWS = 40_000
-LAB, TG = Path(__file__).resolve().parents[1] / "docs/tutorial/measurements.csv", "Tg (°C)"
-PET = "*OCCOC(=O)c1ccc(cc1)C(=O)*"
 
 
-def small():
-    few = write_pool(Path("few.csv"), structures("tg", 20))
-    polylib.screen()
-    calls = {
-        "--help": "",
-        "sql|FROM nominations LIMIT 5": "sql('FROM nominations LIMIT 5')",
-        f"predict|{PET}": f"predict({PET!r})",
-        f"identify|{few}": f"identify('{few}')",
-        "enumerate": "enumerate_chains()",
-        "runs": "list_runs()",
-        "models": "list_models()",
-        "data": "datasets()",
-        f"explain|{PET}": f"explain({PET!r})",
-        "suggest": "suggest()",
-        "report": "report()",
-        f"screen|{few}": f"screen('{few}')",
-        f"train|{LAB}|--target|{TG}|--name|lab": f"train('{LAB}', '{TG}', 'lab')",
-        f"evaluate|{LAB}|--target|{TG}": f"evaluate('{LAB}', '{TG}')",
-    }
-    print("Seconds of importing pandas and RDKit, and as multiples of that the command and the Python call")
-    for words, call in calls.items():
-        lines = [(sys.executable, "-c", "import pandas, rdkit.Chem"), (POLYSCREEN, *words.split("|"))]
-        lines += [(sys.executable, "-c", f"import polylib; polylib.{call}")] if call else []
-        # In turns, since the machine's speed drifts.
-        unit, *seconds = np.median([[measure(*line).seconds for line in lines] for _ in range(5)], axis=0)
-        multiples = "".join(f"{one / unit:7.1f}" for one in seconds)
-        print(f"  {words.split('|')[0]:<12}{unit:5.2f}{multiples}", flush=True)
+def time_imports():
+    return measure(sys.executable, "-c", "import pandas, rdkit.Chem").seconds
 
 
-def pools():
-    real = structures("smipoly", ROWS)
-    kinds = {
-        "SMiPoly": real,
-        "long, 300 atoms": drawn(LINKS, 90, ROWS // 10),
-        "branched": branched(ROWS // 4),
-        "stereo-rich": drawn(STEREO, 10, ROWS // 2),
-        "conjugated": drawn(CONJUGATED, 10, ROWS // 2),
-        "98% duplicates": real[: ROWS // 10] * 50,
-        "90% rejects": [text if row % 10 == 0 else text.replace("*", "C") for row, text in enumerate(real)],
-    }
-    cases = [
-        (kind, write_pool(Path(f"{n}.csv"), rows), rows, []) for n, (kind, rows) in enumerate(kinds.items())
-    ]
-    frame = pd.DataFrame({"name": np.arange(ROWS), "smiles": real})
-    frame.to_csv("pool.tsv.gz", sep="\t", index=False)
-    frame.to_parquet("pool.parquet")
-    frame.to_excel("pool.xlsx", index=False)
-    frame[["smiles", "name"]].to_csv("pool.smi", sep=" ", index=False, header=False)
-    cases += [(suffix, Path(f"pool.{suffix}"), real, []) for suffix in ("tsv.gz", "parquet", "xlsx", "smi")]
-    cases += [(recipe, cases[0][1], real, ["--recipe", recipe]) for recipe in ("capacitor", "low-k")]
-    few = write_pool(Path("few.csv"), real[:20])
-    starts = {word: median(POLYSCREEN, word, few) for word in ("identify", "screen")}
-    starts["predict"] = median(POLYSCREEN, "predict", "--input", few)
-    print("µs a row and core: RDKit; identify; predict, all properties; screen")
-    for kind, pool, rows, flags in cases:
-        screening = measure(POLYSCREEN, "screen", pool, *flags, "--store", mkdtemp(dir="."))
-        costs = [
-            measure(POLYSCREEN, "identify", pool, "--format=csv").seconds - starts["identify"],
-            measure(POLYSCREEN, "predict", "--input", pool, "--format=csv").processor - starts["predict"],
-            (screening.seconds - starts["screen"]) * WORKERS,
-        ]
-        figures = [on_every_core(time_floor, rows[:1000]), *(cost / len(rows) for cost in costs)]
-        print(f"  {kind:<18}", *(f"{figure * 1e6:7.0f}" for figure in figures), flush=True)
+def timed(job, *command):
+    return seconds_until(job.until, *command) if job.until else measure(*command).seconds
 
 
-def models():
-    texts, count = structures("smipoly"), ROWS // 5
-    Path("y.toml").write_text('[rank]\nproperty = "y"\nbest = "highest"\n')
-    choices = [{"features": name} for name in FEATURE_SETS] + [{"estimator": name} for name in ESTIMATORS][1:]
-    print("Seconds to train on 382 polymers and to evaluate; µs a candidate and core to screen")
-    with polylib.engine():
-        for number, options in enumerate(choices):
-            pool = texts[number * count : (number + 1) * count]  # which no worker has seen
-            store = mkdtemp(dir=".")
-            training = seconds_of(polylib.train, locate("khazana"), "eps", "y", store=store, **options)
-            evaluating = seconds_of(polylib.evaluate, locate("khazana"), "eps", **options)
-            screening = seconds_of(polylib.screen, pool, "y.toml", store=store) * WORKERS / count
-            print(
-                f"  {' '.join(options.values()):<14}{training:6.1f}{evaluating:6.1f}{screening * 1e6:7.0f}",
-                flush=True,
-            )
+def time_call(job):
+    return timed(job, sys.executable, "-uc", f"import pandas as pd, polylib\n{job.call}")
+
+
+def shares_engine(job):
+    return job.engine and job.call and not job.until
+
+
+def row(command, call, yardstick):
+    """Each time that was taken, the yardstick, and each time as a multiple of it."""
+    multiples = [seconds and seconds / yardstick for seconds in (command, call)]
+    return [cell or "" for cell in (command, call, yardstick, *multiples)]
+
+
+class Bench:
+    def __init__(self, jobs):
+        self.jobs, self.done = jobs, set()
+        self.imports = statistics.median(time_imports() for _ in range(3))
+
+    def prepared(self, name):
+        job = self.jobs[name]
+        if job.after and job.after not in self.done:
+            self.time_command(job.after)
+        return job
+
+    def time_command(self, name):
+        job = self.prepared(name)
+        seconds = timed(job, POLYSCREEN, *shlex.split(job.command))
+        self.done.add(name)
+        return seconds
+
+    def small(self, name):
+        job = self.prepared(name)
+        command, yardstick = None, self.imports
+        if job.turns > 1:  # in turns with the yardstick, since the machine's speed drifts
+            turns = [(self.time_command(name), time_imports()) for _ in range(job.turns)]
+            command, yardstick = map(statistics.median, zip(*turns, strict=True))
+        elif job.command:
+            command = self.time_command(name)
+        return row(command, time_call(job) if job.call and not shares_engine(job) else None, yardstick)
+
+    def in_engine(self, name):
+        os.environ["POLYSCREEN_STORE"] = f"{name}-in-python"
+        return row(None, seconds_of(exec, self.prepared(name).call, {"polylib": polylib}), self.imports)
+
+    def large(self, name):
+        job = self.prepared(name)
+        command = self.time_command(name) if job.command else None
+        call = time_call(job) if job.call_differs else None
+        return row(command, call, job.yardstick() + (engine_start() if job.engine else self.imports))
+
+
+def small(bench, names):
+    jobs = {name: bench.jobs[name] for name in names if not bench.jobs[name].only_large}
+    alone = [name for name, job in jobs.items() if (job.command and job.small_command) or not job.engine]
+    print_rows(alone, bench.small, decimals=2)
+    if sharing := [name for name, job in jobs.items() if shares_engine(job)]:
+        print("In a running engine")
+        with polylib.engine():
+            print_rows(sharing, bench.in_engine, decimals=2)
+
+
+def large(bench, names):
+    print_rows([name for name in names if bench.jobs[name].yardstick], bench.large)
 
 
 if __name__ == "__main__":
-    parts = {"small": small, "pools": pools, "models": models}
-    with TemporaryDirectory() as folder, contextlib.chdir(folder):
-        for part in sys.argv[1:] or parts:
-            parts[part]()
+    parser = argparse.ArgumentParser()
+    parser.add_argument("size", choices=["small", "large"])
+    options = job_options(__doc__, all_jobs(Sizes()), parser)
+    sizes, run = (Sizes(), small) if options.size == "small" else (large_sizes(options.scale), large)
+    print(f"{sizes}\nSeconds, and then as multiples of the yardstick")
+    print_row("", ["command", "Python", "yardstick", "command", "Python"])
+    with scratch_folder():
+        write_inputs(sizes)
+        run(Bench(all_jobs(sizes)), options.jobs)

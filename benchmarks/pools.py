@@ -1,5 +1,7 @@
 """Pools to time: real ones, and awkward ones drawn at random."""
 
+from functools import cache
+
 import numpy as np
 
 from polylib.storage.public.datasets import locate
@@ -10,11 +12,16 @@ STEREO = ["[C@H](C)C", "[C@@H](C)C", "C/C=C/C", "C/C=C\\C", "[C@H]1CC[C@@H](CC1)
 CONJUGATED = ["c1ccc(cc1)", "c1ccc(s1)", "C=C", "C#C", "c1ccc(nc1)", "c1ccc(c2nsnc12)", "c1cc(F)c(cc1)"]
 
 
-def structures(dataset, count=None, seed=0):
-    """The two-ended structures of a public set: all, or a random sample."""
+@cache
+def _linear(dataset):
     table = open_table(locate(dataset))
     texts = table.read().cells[table.structure].drop_null().unique().to_pylist()
-    linear = [text for text in texts if text.count("*") == 2]
+    return [text for text in texts if text.count("*") == 2]
+
+
+def structures(dataset, count=None, seed=0):
+    """The two-ended structures of a public set: all, or a random sample."""
+    linear = _linear(dataset)
     return [linear[index] for index in np.random.default_rng(seed).permutation(len(linear))[:count]]
 
 
@@ -23,13 +30,13 @@ def write_pool(path, texts):
     return path
 
 
-def drawn(pieces, length, count):
-    random = np.random.default_rng(0)
+def drawn(pieces, length, count, seed=0):
+    random = np.random.default_rng(seed)
     return [f"*{''.join(random.choice(pieces, length))}*" for _ in range(count)]
 
 
-def branched(count):
-    random = np.random.default_rng(0)
+def branched(count, seed=0):
+    random = np.random.default_rng(seed)
 
     def tree(depth):
         link = random.choice(LINKS)
