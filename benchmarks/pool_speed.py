@@ -6,6 +6,7 @@
 µs a row. The floor is RDKit on the row's repeat units as plain SMILES. `read`, `identify`, `predict` (all
 built-in properties) and `route` each start from the file, and are processor time in this process. `screen`
 is a run in a running engine, times its workers, up to its predictions. recipe_costs.py has what follows.
+What twenty rows cost is taken off `predict` and `screen`.
 """
 
 import argparse
@@ -42,7 +43,7 @@ def screening(path):
     return WORKERS * sum(own for stage, own in seconds.items() if stage not in LATE_STAGES)
 
 
-def costs(options, name):
+def costs(options, fixed, name):
     # Each pool has a seed of its own, since the workers remember the structures that they have read.
     count, seed = max(int(POOLS[name][0] * options.scale), FEW + 1), list(POOLS).index(name)
     first = afresh(polylib.identify, write_kind(name, FEW, seed))
@@ -54,9 +55,14 @@ def costs(options, name):
     floor = processor_seconds_of(time_floor, timed) / len(timed) if (timed := list(units[:FLOOR_ROWS])) else 0
     accepted = f"{len(units) / rows:.0%}"
     routed = max(int(count * ROUTED_SHARE), 5)
-    each = [floor, reading / rows, identifying / rows, afresh(polylib.predict, path) / rows]
+    each = [
+        floor,
+        reading / rows,
+        identifying / rows,
+        (afresh(polylib.predict, path) - fixed["predict"]) / rows,
+    ]
     each.append(afresh(polylib.route, write_kind(name, routed, seed)) / routed)
-    each += [] if options.no_screen else [screening(path) / rows]
+    each += [] if options.no_screen else [(screening(path) - fixed["screen"]) / rows]
     return rows, accepted, first * 1e3, *(seconds * 1e6 for seconds in each)
 
 
@@ -67,8 +73,11 @@ if __name__ == "__main__":
     with scratch_folder(), nullcontext() if options.no_screen else polylib.engine():
         polylib.predict(real(FEW, 0))  # loads the kernels and the models
         polylib.route(real(FEW, 0))
+        few = write_kind("smiles", FEW, len(POOLS))
+        fixed = {"predict": afresh(polylib.predict, few)}
         if not options.no_screen:
             polylib.screen(real(2_000, len(POOLS)))
+            fixed["screen"] = screening(few)
         steps = ["read", "identify", "predict", "route"] + ["screen"] * (not options.no_screen)
         print_row("", ["rows", "accepted", "first", "floor", *steps])
-        print_rows(options.jobs, partial(costs, options), decimals=0)
+        print_rows(options.jobs, partial(costs, options, fixed), decimals=0)
