@@ -17,7 +17,8 @@ from typing import Any
 
 import numpy as np
 from numba.core import caching
-from numba.core.dispatcher import Dispatcher
+
+from polylib.jit import Kernel
 
 _FILE_NAME = re.compile(r"(?P<module>\w+)\.(?P<kernel>\w+)-(?P<hash>\w+)\.(?P<python>py\w+)\.(nbi|\d+\.nbc)")
 
@@ -25,7 +26,7 @@ _FILE_NAME = re.compile(r"(?P<module>\w+)\.(?P<kernel>\w+)-(?P<hash>\w+)\.(?P<py
 class KernelCache(caching.NullCache):
     """Opens at a kernel's first call, when all that it refers to is defined. Failing to save is no error."""
 
-    def __init__(self, kernel: Dispatcher) -> None:
+    def __init__(self, kernel: Kernel) -> None:
         self._kernel = kernel
 
     @cached_property
@@ -71,8 +72,8 @@ class _Storage(caching.CompileResultCacheImpl):
 class _Files(caching.FunctionCache):
     _impl_class = _Storage
 
-    def __init__(self, kernel: Dispatcher) -> None:
-        super().__init__(kernel.py_func)
+    def __init__(self, kernel: Kernel) -> None:
+        super().__init__(kernel.function)
         self._hash = _closure_hash(kernel)
         name, _, line_and_python = self._impl.filename_base.rpartition("-")
         self._python = line_and_python.partition(".")[2]
@@ -97,7 +98,7 @@ class _Files(caching.FunctionCache):
         return name["python"] == self._python and name["hash"] != self._hash
 
 
-def _closure_hash(kernel: Dispatcher) -> str:
+def _closure_hash(kernel: Kernel) -> str:
     """A hash of a kernel and of all that it calls, directly or not."""
     reached, digest = [kernel], blake2b(digest_size=8)
     for caller in reached:
@@ -108,17 +109,17 @@ def _closure_hash(kernel: Dispatcher) -> str:
 
 
 @cache
-def _contents(kernel: Dispatcher) -> tuple[bytes, list[Dispatcher]]:
+def _contents(kernel: Kernel) -> tuple[bytes, list[Kernel]]:
     """A hash of one kernel's options, code and constants, and the kernels that it calls."""
-    function, digest, called = kernel.py_func, blake2b(), []
+    function, digest, called = kernel.function, blake2b(), []
     names = list(dict.fromkeys(_names(function.__code__)))
     used = [function.__globals__[name] for name in names if name in function.__globals__]
     for value in used:  # grows by what is read as module.name
         if isinstance(value, ModuleType) and value.__name__.startswith(f"{__package__}."):
             used += [vars(value)[name] for name in names if name in vars(value)]
-    options = tuple(sorted(kernel.targetoptions.items()))
+    options = tuple(sorted(kernel.options.items()))
     for value in _flattened((options, function.__code__, function.__defaults__, *used)):
-        if isinstance(value, Dispatcher):
+        if isinstance(value, Kernel):
             called.append(value)
         digest.update(_as_bytes(value) + b"\0")
     return digest.digest(), called

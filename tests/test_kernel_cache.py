@@ -12,7 +12,7 @@ from called import scaled
 def answer():
     return scaled(2)
 
-print(answer(), "loaded" if answer.stats.cache_hits else "compiled")
+print(answer(), "loaded" if answer.for_python.stats.cache_hits else "compiled")
 """
 CALLED = """
 from polylib.jit import kernel
@@ -42,7 +42,7 @@ def run(package, **variables):
 def test_a_kernel_is_compiled_again_exactly_when_what_it_uses_has_changed(package):
     cache = package / "__pycache__"
     cache.mkdir()
-    for old in ("called.scaled-5", "called.renamed-9", "removed.kernel-1"):
+    for old in ("caller.answer-5", "caller.renamed-9", "removed.kernel-1"):
         (cache / f"{old}.py{sys.version_info.major}{sys.version_info.minor}.nbi").touch()
     assert run(package) == "6 compiled"
     (package / "constants.py").write_text("FACTOR = 3\nUNUSED = 1")
@@ -52,7 +52,7 @@ def test_a_kernel_is_compiled_again_exactly_when_what_it_uses_has_changed(packag
     assert run(package) == "5 compiled"
     (package / "constants.py").write_text("FACTOR = 10")
     assert run(package) == "12 compiled"
-    assert sorted(path.suffix for path in cache.iterdir()) == [".nbc", ".nbc", ".nbi", ".nbi"]
+    assert sorted(path.suffix for path in cache.iterdir()) == [".nbc", ".nbi"]
 
 
 def test_kernels_run_when_neither_the_install_nor_the_home_is_writable(package, tmp_path):

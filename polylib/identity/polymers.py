@@ -116,7 +116,7 @@ class Polymers:
 
 
 @cache
-def announce_compiling() -> None:
+def _announce_compiling() -> None:
     """On the first use after an install, say why nothing happens for a while."""
     if not is_compiled(canonical_unit):
         logging.getLogger(__name__).warning("Compiling the numerical kernels, once. This can take a minute.")
@@ -124,7 +124,7 @@ def announce_compiling() -> None:
 
 def identify(texts: Iterable[str | None]) -> Polymers:
     """Identify homopolymers and copolymers, in any notation that is read."""
-    announce_compiling()
+    _announce_compiling()
     texts = list(texts)
     rows = {text: _RECENT.get(text, ()) for text in texts}
     with rdBase.BlockLogs():

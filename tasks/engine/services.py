@@ -6,6 +6,7 @@ scratch folder and ends itself and everything that it started.
 
 import json
 import os
+import select
 import shutil
 import signal
 import subprocess
@@ -27,6 +28,9 @@ class Service:
     process: subprocess.Popen[bytes]
     log: IO[bytes]
     announcement: bytes = b""
+
+    def is_ready_within(self, seconds: float) -> bool:
+        return bool(self.announcement or select.select([self.process.stdout], [], [], seconds)[0])
 
     def __call__(self) -> Any:
         """Wait until it is ready, and give its announcement."""

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from polylib.storage.store import Store
 
 _NEEDED_BY_FLOWS = ("polylib.tasks.screen", "prefect.flow_engine", "fastapi.encoders")
+_USUAL_WAIT = 2  # seconds, for the workers once Prefect is up
 _RUNNING = ContextVar("engine is running", default=False)
 _WORKER_SETTINGS = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 # Dask's default hands each freed array back to the system, and faulting its pages in again doubles a fit.
@@ -83,13 +84,12 @@ def engine(workers: int | None = None, scheduler: str | None = None) -> Iterator
                 )
             )
         _import_meanwhile()
-        from polylib.identity.polymers import announce_compiling
         from polylib.tasks.engine.spreading import spreading_over
 
-        if cluster:  # its workers compile, and their messages do not reach the user
-            announce_compiling()
         if not nested:
             stack.enter_context(_reporting_to(server))
+        if cluster and not cluster.is_ready_within(_USUAL_WAIT):
+            _help_to_compile()
         stack.enter_context(spreading_over(stack.enter_context(_connect(scheduler, cluster))))
         yield
 
@@ -117,6 +117,14 @@ def _import_meanwhile() -> None:
     finally:
         if collecting:
             gc.enable()
+
+
+def _help_to_compile() -> None:
+    """After an install, the workers begin with the kernels of identity, and cannot tell the user so."""
+    from polylib.features.periodic.feature_set import periodic_features
+    from polylib.identity.polymers import identify
+
+    periodic_features(identify([]))  # this says so, and compiles what they will need next
 
 
 @contextmanager
