@@ -24,6 +24,7 @@ async def serve() -> None:
     )
     import uvicorn
     from fastapi import FastAPI
+    from prefect.server.api import admin, csrf_token, events, flow_runs, flows
     from prefect.server.api.server import create_api_app
     from prefect.server.database import provide_database_interface
     from sqlalchemy.schema import CreateIndex, CreateTable
@@ -34,8 +35,11 @@ async def serve() -> None:
             await connection.execute(CreateTable(table))
             for index in table.indexes:  # Prefect declares some twice, which `create_all` refuses
                 await connection.execute(CreateIndex(index, if_not_exists=True))
-    app = FastAPI()
-    app.mount("/api", create_api_app())
+    app, api = FastAPI(), create_api_app()
+    # FastAPI rebuilds each included route at its first request, so those that a flow uses come before them.
+    for part in (admin, csrf_token, events, flow_runs, flows):
+        api.router.routes[:0] = part.router.routes
+    app.mount("/api", api)
     gc.freeze()
     gc.enable()
     with socket.create_server(("127.0.0.1", 0)) as listener:
