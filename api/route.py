@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
@@ -16,11 +16,14 @@ from polylib.libraries.residues import STEREO_MARKS
 from polylib.routes.finding import MAX_UNIT_LENGTH, Route, has_route, routes_of
 from polylib.routes.stock import Stock
 from polylib.storage.reading.tables import Source
+from polylib.tasks.engine.handover import spread_on_engine
+from polylib.tasks.engine.start import engine
 
 if TYPE_CHECKING:
     import pandas
 
-_BATCH = 256  # polymers; a few seconds of work, so that a long file shows its first rows soon
+_BATCH = 64  # polymers; about a second of work
+_FEWEST_FOR_WORKERS = 1_000  # distinct structures; fewer are done before the engine would have paid its way
 _SCHEMA = pa.schema(
     {
         **dict.fromkeys(("input", "polymer_id", "reaction", "monomer_1", "monomer_2"), pa.string()),
@@ -42,7 +45,8 @@ def route(
 ) -> pandas.DataFrame:
     """Find the monomers of each polymer, by running the reactions of ``enumerate_monomers`` backwards.
 
-    Every route is checked by running it forwards to the same polymer id.
+    Every route is checked by running it forwards to the same polymer id. From 1,000 structures on, the
+    search starts the engine and uses every core.
 
     Args:
         structures: A repeat unit or a polymer's name, a list of them, a DataFrame or a file.
@@ -80,14 +84,27 @@ def route_batches(
         refuse_unused("a table given as --monomers", monomer_column=monomer_column)
     stock_list = None if monomers is None else read_usable_stock(monomers, monomer_column, encoding)
     stock = Stock(stock_list.smiles) if stock_list else None
-    for inputs in input_batches(structures, column, encoding, reaction):
-        for start in range(0, max(len(inputs.texts), 1), _BATCH):
-            routes, owners = _routes_and_owners(inputs.texts[start : start + _BATCH], stock, stock_list)
-            yield with_own_columns(routes, None if inputs.own is None else inputs.own[start:].take(owners))
+    pieces = [
+        (inputs.texts[start : start + _BATCH], None if inputs.own is None else inputs.own[start:])
+        for inputs in input_batches(structures, column, encoding, reaction)
+        for start in range(0, max(len(inputs.texts), 1), _BATCH)
+    ]
+    found = _spread_if_many([(texts,) for texts, _ in pieces], (stock, stock_list))
+    for (_, own), (routes, owners) in zip(pieces, found, strict=True):
+        yield with_own_columns(routes, None if own is None else own.take(owners))
+
+
+def _spread_if_many(
+    jobs: list[tuple[list[str | None]]], stocks: tuple[Stock | None, StockList | None]
+) -> Iterable[tuple[pa.Table, pa.Array]]:
+    if len({text for (texts,) in jobs for text in texts}) < _FEWEST_FOR_WORKERS:
+        return (_routes_and_owners(*stocks, *job) for job in jobs)
+    with engine():
+        return spread_on_engine("Finding routes")(_routes_and_owners, jobs, stocks)
 
 
 def _routes_and_owners(
-    texts: list[str | None], stock: Stock | None, stock_list: StockList | None
+    stock: Stock | None, stock_list: StockList | None, texts: list[str | None]
 ) -> tuple[pa.Table, pa.Array]:
     """The routes, and the place of each one's text."""
     polymers = identify(texts).table.select(["polymer_id", "psmiles", "reason"])

@@ -19,6 +19,7 @@ from harness import WORKERS, job_options, print_row, print_rows, processor_secon
 from written_pools import POOLS, real, write_kind
 
 import polylib
+from polylib.identity.polymers import _RECENT
 from polylib.storage.reading.tables import open_table
 
 FEW, ROUTED_SHARE, FLOOR_ROWS = 20, 0.01, 300
@@ -28,6 +29,7 @@ REMEMBERING = type(lru_cache(len))
 
 def forget_rows():
     """Empties the bounded caches, which hold rows and units. The unbounded ones hold rules and models."""
+    _RECENT.clear()
     for function in (one for one in gc.get_objects() if type(one) is REMEMBERING):
         if function.__module__.startswith("polylib.") and function.cache_info().maxsize:
             function.cache_clear()

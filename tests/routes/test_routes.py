@@ -125,6 +125,17 @@ def test_a_long_unit_keeps_its_most_even_route_and_the_one_from_the_stock():
     assert routes_of(polymer.smiles, Stock([diol, "OC(=O)CCC(=O)O"]))[0].in_stock
 
 
+def test_workers_find_the_same_routes_in_the_same_order(engine, monkeypatch):
+    table = pd.DataFrame({"smiles": [PET, "*CC(", PEEK, PBI, PET], "batch": range(5)})
+    alone = polylib.route(table, [TPA, GLYCOL])
+    monkeypatch.setattr("polylib.api.route._BATCH", 2)
+    monkeypatch.setattr("polylib.api.route._FEWEST_FOR_WORKERS", 2)
+    labels = []
+    with polylib.progress(lambda label, *_: labels.append(label)):
+        pd.testing.assert_frame_equal(polylib.route(table, [TPA, GLYCOL]), alone)
+    assert "Finding routes" in labels
+
+
 def test_a_copolymer_takes_the_monomers_of_all_its_units():
     (route,) = routes_of(f"{PET}.*OCCCCOC(=O)c1ccc(C(*)=O)cc1|0.5|0.5")
     assert route.reaction == "polyester"
