@@ -14,9 +14,10 @@ from polylib.storage.store import Store
 # A card opens with what a reader asks first. Its other entries follow in their own order.
 _FIRST = (
     "target", "unit", "note", "sources", "parts", "conditions", "lender", "polymers", "labels", "r2", "rmse",
-    "mae", "auc", "brier", "coverage",
+    "mae", "log_r2", "log_rmse", "auc", "brier", "coverage",
 )  # fmt: skip
-_OCCASIONAL = ("auc", "brier", "conditions", "sources", "lender")  # listed only if some model has them
+# These are listed only if some model has them.
+_OCCASIONAL = ("log_r2", "log_rmse", "auc", "brier", "conditions", "sources", "lender")
 
 
 @click.command("models")

@@ -37,6 +37,8 @@ def from_chemprop(written: str, fractions: Sequence[str], rules: str) -> str:
     if any((head, tail) not in bonds and (head, head) in bonds for head, tail in ends):
         raise PolyscreenError("the bond rules join units only head to head: write two units as one")
     shares = [float(share) for share in fractions]
+    if shares == [1]:
+        return written
     sequence = _sequence(ends, bonds, shares) if len(units) > 1 else "random"
     if sequence == "alternating" and len(bonds) == 4 and written.count(".") == 1:
         return joined(*units, turned=(ends[0][1], ends[1][0]) not in bonds)  # the rules fix the direction

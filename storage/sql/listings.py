@@ -20,9 +20,9 @@ _RUNS = {
 _MODELS = {
     "name": "TEXT", "model_id": "TEXT", "current": "BOOLEAN", "builtin": "BOOLEAN", "unit": "TEXT",
     "features": "TEXT", "estimator": "TEXT", "polymers": "BIGINT", "r2": "DOUBLE", "rmse": "DOUBLE",
-    "mae": "DOUBLE", "coverage": "DOUBLE", "auc": "DOUBLE", "brier": "DOUBLE", "kind": "TEXT",
-    "conditions": "TEXT[]", "sources": "TEXT[]", "lender": "TEXT", "data": "TEXT", "credit": "TEXT",
-    "terms": "TEXT", "card": "JSON",
+    "mae": "DOUBLE", "coverage": "DOUBLE", "log_r2": "DOUBLE", "log_rmse": "DOUBLE", "auc": "DOUBLE",
+    "brier": "DOUBLE", "kind": "TEXT", "conditions": "TEXT[]", "sources": "TEXT[]", "lender": "TEXT",
+    "data": "TEXT", "credit": "TEXT", "terms": "TEXT", "card": "JSON",
 }  # fmt: skip
 
 

@@ -36,10 +36,8 @@ def stage_pool_values(
             ) AS counted USING (polymer_id)
             ORDER BY file_index, file_row_number
         """).to_arrow_table()
-    starts, names = (
-        np.searchsorted(values["#shard"].to_numpy(), range(len(shards))),
-        [own.name for own in files],
-    )
+    starts = np.searchsorted(values["#shard"].to_numpy(), range(len(shards)))
+    names = [own.name for own in files]
     for members, start in zip(shards, starts, strict=True):
         own = values.take(start + members.rows)
         place = own.column_names.index(counted_file)

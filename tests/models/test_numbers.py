@@ -22,6 +22,8 @@ from polylib.models.options import ModelOptions
 from polylib.models.scores import lack_of_skill, summarize
 from polylib.models.splits import folds
 from polylib.models.training import cross_validate
+from polylib.storage.models import save_model
+from polylib.storage.store import Store
 
 
 def fit_and_predict(labelled, values, **options):
@@ -36,6 +38,8 @@ def test_a_target_over_twelve_decades_gets_intervals_as_wide_as_its_noise(estima
     model, predicted = fit_and_predict(labelled, 10**exponents, estimator=estimator)
     assert 0.3 < np.median(np.log10(predicted.upper / predicted.lower)) < 3
     assert model.card.accuracy["log_r2"] > 0.85
+    save_model(Store(), model)
+    assert polylib.list_models().query("not builtin")["log_r2"].tolist() == [model.card.accuracy["log_r2"]]
     assert lack_of_skill("y", model.card.accuracy, model.card, 80) is None
 
 
