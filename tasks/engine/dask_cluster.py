@@ -23,6 +23,9 @@ async def serve(workers: int) -> None:
     dask.config.set(
         {
             "temporary-directory": str(scratch),
+            # These only feed a dashboard, and would take the workers' cores fifty times a second.
+            "distributed.admin.tick.interval": "1s",
+            "distributed.admin.system-monitor.interval": "1h",
             # Or a worker that is restarting 15 s after an earlier crash is given up for good.
             "distributed.deploy.lost-worker-timeout": "1000d",
             "distributed.scheduler.allowed-failures": 1,
