@@ -152,22 +152,20 @@ def plan_screen(
 
 
 def _without_table(structures: Sequence[Any], library: str | None, reaction: Names) -> Table:
-    if library == "monomers":
+    if library not in (None, "blocks", "monomers"):
+        raise PolyscreenError(f"There is no library {library!r}. The libraries are blocks and monomers.")
+    if library != "monomers":
+        refuse_unused("a table of monomers, or the library of monomers", reaction=reaction)
+    if structures:
+        name, column = "list", "structure"
+        cells = pa.table({column: pa.array(structures, pa.string(), from_pandas=True)})
+    elif library == "monomers":
         from polylib.libraries.catalogued import catalogue_library
 
-        return _named_pool("catalogue library", catalogue_library(listed(reaction)))
-    if library not in (None, "blocks"):
-        raise PolyscreenError(f"There is no library {library!r}. The libraries are blocks and monomers.")
-    refuse_unused("a table of monomers, or the library of monomers", reaction=reaction)
-    if structures:
-        return _named_pool(
-            "list", pa.table({"structure": pa.array(structures, pa.string(), from_pandas=True)})
-        )
-    return _named_pool("chains of 4 to 6 blocks", pa.concat_tables(chain_batches((4, 5, 6), BLOCKS, ())))
-
-
-def _named_pool(name: str, cells: pa.Table) -> Table:
-    column = "smiles" if "smiles" in cells.column_names else "structure"
+        name, column, cells = "catalogue library", "smiles", catalogue_library(listed(reaction))
+    else:
+        name, column = "chains of 4 to 6 blocks", "smiles"
+        cells = pa.concat_tables(chain_batches((4, 5, 6), BLOCKS, ()))
     return replace(open_table(cells.to_pandas(), column), name=name)
 
 
