@@ -62,6 +62,11 @@ _RULES = (
         "An open-chain imide with a second carbonyl beside it is an acylating agent, which water cleaves.",
     ),
     (
+        "ortho diamide",
+        ["[NX3;!H0]-!@C(=O)c:cC(=O)-!@[NX3]"],
+        "On heating, an N-H amide closes an imide ring with the amide beside it, which cuts the chain.",
+    ),
+    (
         "dithioimide",
         ["S=C-!@[NX3H1]-!@C=S"],
         "Two C=S on one N-H oxidize to a ring with an S-S bond, and lose H2S on heating.",

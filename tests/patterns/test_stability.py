@@ -18,6 +18,7 @@ UNSTABLE = {
     "thioacyl anhydride": ["*C(=S)CCC(=O)O*"],
     "oxalic anhydride": ["CO-CO-O"],
     "oxalyl imide": ["CH2-CO-NH-CO-CO-NH"],
+    "ortho diamide": ["*NCCCCCCNC(=O)c1ccccc1C(=O)*", "*Nc1ccc(cc1)NC(=O)c1nccnc1C(=O)*"],
     "dithioimide": ["CS-NH-CS-C6H4"],
     "vicinal tricarbonyl": ["*C(=O)*", "CO-CO-CH2-CO"],
     "thioketone": ["CH2-CS-CH2", "CS-C6H4"],
@@ -39,7 +40,8 @@ REAL = [
     "*c1noc(n1)*", "*c1ccc(c2nonc12)*", "*CCn1cc(nn1)*", "*Nc1ccc(cc1)*", "*CCN*", "*N=Nc1ccc(cc1)*",
     "*CC(*)Cl", "*CCC(=O)*", "*OC1C(CO)OC(C(O)C1O)*", "*OC1C(COC(C)=O)OC(C(OC(C)=O)C1OC(C)=O)*",
     "*N1C(=O)C(=O)N(C1=O)c1ccc(cc1)*", "*N=P(OCC(F)(F)F)(OCC(F)(F)F)*", "*CC(*)c1cc[n+]([O-])cc1",
-    "*CC1C(=O)OC(=O)C1*",
+    "*CC1C(=O)OC(=O)C1*", "*N1CCN(CC1)C(=O)c1ccccc1C(=O)*",
+    "*Nc1ccc(cc1)NC(=O)c1cc(C(=O)O)c(cc1C(=O)O)C(=O)*",
 ]  # fmt: skip
 
 
