@@ -24,6 +24,7 @@ from polylib.models.estimators.auto.structure import StructureKernel
 from polylib.models.model import Model, featurize
 from polylib.models.options import ModelOptions
 from polylib.models.sample import REFERENCE, Places
+from polylib.patterns.stability import instabilities
 from polylib.screening.reading import read_recipe
 from polylib.storage.models import builtin_cards, load_model
 from polylib.storage.public.datasets import locate
@@ -98,7 +99,8 @@ def step_growth_polymers():
 
 def contest_of(name, models: dict[str, Model], polymers, features):
     recipe, eps = read_recipe(name, builtin_cards().get), models["eps"]
-    passes = ~eps.in_training(polymers.ids.to_pylist())
+    stable = instabilities(polymers).is_null().to_numpy(zero_copy_only=False)
+    passes = stable & ~eps.in_training(polymers.ids.to_pylist())
     for quantity in recipe.decisive:
         model = models[quantity.property]
         if quantity.column == recipe.rank:
