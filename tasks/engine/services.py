@@ -30,6 +30,7 @@ class Service:
     announcement: bytes = b""
 
     def is_ready_within(self, seconds: float) -> bool:
+        assert self.process.stdout
         return bool(self.announcement or select.select([self.process.stdout], [], [], seconds)[0])
 
     def __call__(self) -> Any:
