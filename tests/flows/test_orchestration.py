@@ -32,7 +32,10 @@ def latest(engine, server):
     def fetch(flow, stage_count):
         EventsWorker.drain_all()
         APILogWorker.drain_all()
-        run = read("flow_runs", flows={"name": {"any_": [flow]}}, sort="START_TIME_DESC")[0]
+        started = {"start_time": {"is_null_": False}}  # other tests leave runs scheduled for tomorrow
+        run = read("flow_runs", flows={"name": {"any_": [flow]}}, flow_runs=started, sort="START_TIME_DESC")[
+            0
+        ]
         own = {"flow_runs": {"id": {"any_": [run["id"]]}}}
 
         def finished():
