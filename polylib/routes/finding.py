@@ -22,7 +22,7 @@ from polylib.routes.stock import Stock, catalogue_stock
 
 MAX_UNIT_LENGTH = 2 * MAX_MONOMER_LENGTH  # characters of SMILES
 _MOST_UNITS = 6  # in one monomer, as in a cyclosiloxane
-# Characters of SMILES that one reaction may turn into monomers. Past them, only listed monomers count.
+# Characters of SMILES that one reaction may try to turn into monomers. Past them, only listed ones count.
 _MOST_EFFORT = 2_000
 _ORDER = {name: place for place, name in enumerate(ALL_REACTIONS)}
 _STOCK, _CATALOGUE, _UNLISTED = range(3)
@@ -210,8 +210,8 @@ class _Search:
                 self._is_listed(*piece) for piece in pieces
             ):
                 continue
+            effort += sum(len(piece) for piece, _ in pieces)
             if all(monomers_leaving(*piece) for piece in pieces):
-                effort += sum(len(piece) for piece, _ in pieces)
                 yield from product(*(monomers_leaving(*piece) for piece in pieces))
 
     def _is_listed(self, piece: str, role: Role) -> bool:
