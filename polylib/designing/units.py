@@ -113,10 +113,8 @@ class UnitSurrogate:
         cells, values = cells[new], values[new]
         self._cells, self._values = np.append(self._cells, cells), np.vstack([self._values, values])
         self.known[cells] = True
-        centre, deviations = (
-            np.ma.masked_invalid(self._values).mean(axis=0).filled(0.5),
-            self.target_deviations,
-        )
+        centre = np.ma.masked_invalid(self._values).mean(axis=0).filled(0.5)
+        deviations = self.target_deviations
         grids = self.grid_of(self._cells)
         for grid in range(len(self._grids)) if first_time else np.unique(self.grid_of(cells)).tolist():
             own, whole = np.flatnonzero(grids == grid), slice(*self._starts[grid : grid + 2])

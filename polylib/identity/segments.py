@@ -88,7 +88,7 @@ def colour_segments(
                 for place in range(len(own)):
                     colours[way, own[place]] = ranked[place]
             remember(memo, key, own, colours)
-        for way in range(2):
+        for way in range(2):  # as `code` adds them up, but without a copy of the segment's colours
             for place in range(len(own)):
                 codes[way, segment] += colours[way, own[place]]
     return colours, codes
