@@ -17,6 +17,7 @@ from polylib.identity.polymers import identify
 from polylib.models.card import Card
 from polylib.models.model import Model, featurize
 from polylib.storage.models import current_cards, find_card, load_model, save_model
+from polylib.storage.paths import expanded
 from polylib.storage.store import Store
 from polylib.storage.writing.outputs import checked_output, replacing
 
@@ -76,7 +77,7 @@ def import_model(file: str | Path, *, store: StoreLocation = None) -> pandas.Dat
         >>> polylib.import_model("lab_tg.npz")
         >>> polylib.predict("*CC(*)Cl", "lab_tg")
     """
-    store, model = Store(store), _read(Path(file).expanduser())
+    store, model = Store(store), _read(expanded(file))
     replaced = current_cards(store).get(model.card.name.lower())
     save_model(store, model)
     if replaced and replaced != model.card:

@@ -71,7 +71,7 @@ def command(
 
     if bool(structures) == bool(file):
         raise click.UsageError("Give either structures or --input FILE.")
-    deliver = destination(output, format, [file] if file else [], Store(store))
+    deliver = destination(output, format, [file], Store(store))
     source = (file if file == "-" else Path(file)) if file else structures
     batches = prediction_batches(source, properties, frequencies, at, wide, column, encoding, reaction, store)
     if file:

@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 
 from polylib.errors import PolyscreenError
-from polylib.storage.paths import file_of
+from polylib.storage.paths import expanded, file_of
 from polylib.storage.reading.tables import Table, open_table
 
 QUIET = 5.0  # seconds for which a file must not have changed
@@ -19,7 +19,7 @@ BEING_WRITTEN = "It is still being written."
 
 def anchored(pattern: str | Path) -> str:
     """A file, folder or glob that means the same from any working folder."""
-    path = Path(pattern).expanduser()
+    path = expanded(pattern)
     is_glob = glob.escape(str(path)) != str(path) and not path.exists()
     return str(Path(glob.escape(str(Path.cwd())) if is_glob else Path.cwd()) / path)
 

@@ -27,6 +27,7 @@ from polylib.screening.reading import read_recipe
 from polylib.screening.recipe import BUILTIN_RECIPES, DEFAULT_RECIPE
 from polylib.screening.uses import ColumnFinder
 from polylib.storage.models import current_cards, find_card
+from polylib.storage.paths import expanded
 from polylib.storage.pool_columns import numeric_column
 from polylib.storage.reading.tables import checked_reactions
 from polylib.storage.store import Store, digest
@@ -88,9 +89,9 @@ def schedule(
     if not sources or not all(isinstance(pool, str | Path) and pool not in ("", "-") for pool in sources):
         raise PolyscreenError("Name the files, folders or globs that the schedule is to watch.")
     patterns, reactions = [anchored(pool) for pool in sources], list(checked_reactions(reaction))
-    recipe = str(recipe if recipe in BUILTIN_RECIPES else Path(recipe).expanduser().absolute())
+    recipe = str(recipe if recipe in BUILTIN_RECIPES else expanded(recipe).absolute())
     if retrain and "data" in retrain:
-        retrain = {**retrain, "data": str(Path(retrain["data"]).expanduser().absolute())}
+        retrain = {**retrain, "data": str(expanded(retrain["data"]).absolute())}
 
     def find_column(name: str) -> str:
         """While no file has arrived, any name may be one of its columns."""

@@ -6,9 +6,9 @@ from importlib.metadata import version
 from pathlib import Path
 
 _SCIENCE = (
-    *("properties", "catalogue", "notations", "identity", "libraries"),
-    *("routes", "patterns", "features", "models"),
-)
+    "properties", "catalogue", "notations", "identity", "libraries", "routes", "patterns", "features",
+    "models",
+)  # fmt: skip
 
 
 def screening_edition() -> str:

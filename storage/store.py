@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
 from polylib.errors import PolyscreenError
+from polylib.storage.paths import expanded
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -38,7 +39,7 @@ class Store:
     def __init__(self, location: str | Path | Store | None = None) -> None:
         named = str(location or os.environ.get("POLYSCREEN_STORE") or DEFAULT_STORE).removeprefix("file://")
         self.is_local = "://" not in named
-        self.url = str(Path(named).expanduser().resolve()) if self.is_local else named.rstrip("/")
+        self.url = str(expanded(named).resolve()) if self.is_local else named.rstrip("/")
 
     def __str__(self) -> str:
         return self.url

@@ -206,9 +206,8 @@ class _Search:
         effort = 0
         for spans in cuts:
             pieces = [(chain.piece(*span), role) for span, role in zip(spans, roles, strict=True)]
-            if (listed_only or effort > _MOST_EFFORT) and not all(
-                self._is_listed(*piece) for piece in pieces
-            ):
+            must_be_listed = listed_only or effort > _MOST_EFFORT
+            if must_be_listed and not all(self._is_listed(*piece) for piece in pieces):
                 continue
             effort += sum(len(piece) for piece, _ in pieces)
             if all(monomers_leaving(*piece) for piece in pieces):

@@ -9,6 +9,7 @@ from pathlib import Path
 import platformdirs
 
 from polylib.errors import PolyscreenError
+from polylib.storage.paths import expanded
 
 _MAX_BYTES = 64 << 20  # the largest set has 4 MB
 
@@ -140,7 +141,7 @@ def cache_folder() -> Path:
 def local_copy(name: str) -> Path | None:
     """The set's file in the folder that POLYSCREEN_DATA names, or else in the user's cache."""
     file = _dataset(name).file
-    folders = [Path(own).expanduser()] if (own := os.environ.get("POLYSCREEN_DATA")) else []
+    folders = [expanded(own)] if (own := os.environ.get("POLYSCREEN_DATA")) else []
     return next((f.resolve() / file for f in [*folders, cache_folder()] if (f / file).is_file()), None)
 
 

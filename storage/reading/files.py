@@ -22,6 +22,7 @@ import charset_normalizer
 import pyarrow as pa
 
 from polylib.errors import PolyscreenError
+from polylib.storage.paths import expanded
 from polylib.storage.reading.limits import LimitedStream
 
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
@@ -132,7 +133,7 @@ def check_encoding(encoding: str | None) -> None:
 def find_file(source: str | Path) -> File:
     """Resolve a path, ``-`` for standard input, or ``path#part``."""
     name, part = str(source), None
-    path = Path(source).expanduser()
+    path = expanded(source)
     if name == "-":
         file = File("standard input", _spooled(name))
     else:
